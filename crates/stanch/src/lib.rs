@@ -13,7 +13,9 @@
 //! # Ok::<(), stanch::Error>(())
 //! ```
 
+pub mod config;
 pub mod policy;
+pub mod report;
 
 mod context;
 mod error;

@@ -1,0 +1,65 @@
+//! Writing to a terminal, where scanned text must stay text.
+
+use std::io::{self, BufWriter, Write};
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const MARGIN: Style = AnsiColor::Blue.on_default().bold();
+
+/// `text` on one line, with control and invisible characters spelled out as `\u{..}`.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\\' | '\'' | '"' => shown.push(character),
+            '\t' => shown.push(' '),
+            // Letters of every script pass. Blank fillers are letters too, but cannot be seen.
+            '\u{115F}' | '\u{1160}' | '\u{3164}' | '\u{FFA0}' => {
+                shown.extend(character.escape_unicode());
+            }
+            _ if character.is_alphabetic() => shown.push(character),
+            _ => shown.extend(character.escape_debug()),
+        }
+    }
+    shown
+}
+
+/// Standard output, buffered, and with colours only where they are wanted. The caller flushes it.
+pub fn stdout() -> impl Write {
+    BufWriter::new(anstream::stdout())
+}
+
+/// Prints `value` as indented JSON.
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    serde_json::to_writer_pretty(&mut out, value)?;
+    writeln!(out)?;
+    out.flush()
+}
+
+/// Tells the user something on standard error.
+pub fn note(message: &str) {
+    to_stderr(&format!("{CAUTION}Note:{CAUTION:#} {}", printable(message)));
+}
+
+pub fn print_error(error: &anyhow::Error) {
+    // The reader has gone, as after `| head`. The exit code still says that the work is unfinished.
+    if error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe) {
+        return;
+    }
+    let message = format!("{error:#}").lines().map(printable).collect::<Vec<_>>().join("\n  ");
+    to_stderr(&format!("{BAD}Error:{BAD:#} {message}"));
+    if let Some(stanch::Error::Invalid { location, .. }) = error.downcast_ref() {
+        let excerpt = printable(&location.excerpt[..location.excerpt.floor_char_boundary(160)]);
+        to_stderr(&format!("{MARGIN}{:>5} |{MARGIN:#} {excerpt}", location.line));
+    }
+}
+
+fn to_stderr(line: &str) {
+    // There is nowhere left to report a failure.
+    let _ = writeln!(anstream::stderr(), "{line}");
+}
