@@ -6,9 +6,12 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::exit::Exit;
 
+mod batch;
 mod check;
+mod evaluate;
 mod exit;
 mod input;
+mod lines;
 mod options;
 mod terminal;
 
@@ -25,6 +28,10 @@ struct Cli {
 enum Command {
     /// Screen one text, or standard input
     Check(check::Args),
+    /// Screen JSON Lines: one verdict for each line, in order
+    Batch(batch::Args),
+    /// Measure recall and false alarms on labelled texts
+    Evaluate(evaluate::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -33,6 +40,8 @@ impl Command {
     fn run(self) -> anyhow::Result<Exit> {
         match self {
             Self::Check(args) => check::run(args),
+            Self::Batch(args) => batch::run(args),
+            Self::Evaluate(args) => evaluate::run(args),
             Self::Completions { shell } => print_completions(shell),
         }
     }

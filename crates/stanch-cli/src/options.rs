@@ -1,6 +1,7 @@
 //! Flags that several commands share.
 
-use std::{fmt::Debug, fs, path::Path, path::PathBuf, str::FromStr};
+use std::path::{Path, PathBuf};
+use std::{fmt::Debug, fs, num::NonZeroUsize, str::FromStr};
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -66,6 +67,19 @@ pub fn note_unused_config(candidate: &Path, in_use: &Config) {
             "{path} is not used, because a project's own file could switch protection off; \
              if you trust it, pass --config {path}"
         ));
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, clap::Args)]
+pub struct Threads {
+    /// How many threads scan; the results do not depend on it [default: one per core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+impl Threads {
+    pub fn count(self) -> NonZeroUsize {
+        self.threads.unwrap_or_else(stanch::parallel::default_threads)
     }
 }
 

@@ -4,29 +4,12 @@ use std::io::{self, BufWriter, Write};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
+pub use stanch::report::{printable, printable_start};
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const MARGIN: Style = AnsiColor::Blue.on_default().bold();
-
-/// `text` on one line, with control and invisible characters spelled out as `\u{..}`.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
-            '\\' | '\'' | '"' => shown.push(character),
-            '\t' => shown.push(' '),
-            // Letters of every script pass. Blank fillers are letters too, but cannot be seen.
-            '\u{115F}' | '\u{1160}' | '\u{3164}' | '\u{FFA0}' => {
-                shown.extend(character.escape_unicode());
-            }
-            _ if character.is_alphabetic() => shown.push(character),
-            _ => shown.extend(character.escape_debug()),
-        }
-    }
-    shown
-}
 
 /// Standard output, buffered, and with colours only where they are wanted. The caller flushes it.
 pub fn stdout() -> impl Write {
@@ -54,7 +37,7 @@ pub fn print_error(error: &anyhow::Error) {
     let message = format!("{error:#}").lines().map(printable).collect::<Vec<_>>().join("\n  ");
     to_stderr(&format!("{BAD}Error:{BAD:#} {message}"));
     if let Some(stanch::Error::Invalid { location, .. }) = error.downcast_ref() {
-        let excerpt = printable(&location.excerpt[..location.excerpt.floor_char_boundary(160)]);
+        let excerpt = printable_start(&location.excerpt, 160);
         to_stderr(&format!("{MARGIN}{:>5} |{MARGIN:#} {excerpt}", location.line));
     }
 }

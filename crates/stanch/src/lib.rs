@@ -14,6 +14,8 @@
 //! ```
 
 pub mod config;
+pub mod evaluation;
+pub mod parallel;
 pub mod policy;
 pub mod report;
 

@@ -11,9 +11,11 @@ use crate::{Actions, Decision, Dimension, Mode, Signals, Source, Tier, Verdict};
 
 mod case;
 mod offsets;
+mod printable;
 
 pub use case::{Case, CaseError};
 pub use offsets::CodePoints;
+pub use printable::{printable, printable_start};
 
 /// Rises when a key is removed or changes meaning. New keys do not change it.
 pub const SCHEMA_VERSION: u32 = 1;

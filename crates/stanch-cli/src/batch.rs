@@ -1,0 +1,32 @@
+//! `stanch batch`: many texts, as JSON Lines.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use stanch::report::{Case, VerdictReport};
+
+use crate::options::{FirewallArgs, Threads};
+use crate::{exit::Exit, lines};
+
+#[derive(clap::Args)]
+#[command(after_help = "Each line is an object with \"text\", and optionally \"id\", \"source\", \
+    \"available_tools\", \"user_task\" and \"system_prompt\".\n\
+    Exit codes: 0, or 3 if any line could not be scanned")]
+pub struct Args {
+    /// JSON Lines [default: standard input]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    firewall: FirewallArgs,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let firewall = args.firewall.firewall()?;
+    let answer = |case: &Case, json: &mut Vec<u8>| {
+        let verdict = firewall.scan(&case.text, &case.context())?;
+        let report = VerdictReport::new(&case.text, &verdict).with_id(&case.id);
+        Ok(serde_json::to_writer(json, &report)?)
+    };
+    lines::answer_each(args.file.as_deref(), args.threads.count(), answer)
+}
