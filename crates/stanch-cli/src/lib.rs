@@ -7,6 +7,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use crate::exit::Exit;
 
 mod batch;
+mod challenge;
 mod check;
 mod evaluate;
 mod exit;
@@ -32,6 +33,9 @@ enum Command {
     Batch(batch::Args),
     /// Measure recall and false alarms on labelled texts
     Evaluate(evaluate::Args),
+    /// Screen a puzzle that a server sets for an agent
+    #[command(subcommand)]
+    Challenge(challenge::Command),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -42,6 +46,7 @@ impl Command {
             Self::Check(args) => check::run(args),
             Self::Batch(args) => batch::run(args),
             Self::Evaluate(args) => evaluate::run(args),
+            Self::Challenge(command) => challenge::run(command),
             Self::Completions { shell } => print_completions(shell),
         }
     }

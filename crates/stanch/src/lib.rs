@@ -13,6 +13,7 @@
 //! # Ok::<(), stanch::Error>(())
 //! ```
 
+pub mod challenge;
 pub mod config;
 pub mod evaluation;
 pub mod parallel;
