@@ -1,5 +1,7 @@
 //! `stanch.toml`: where it is found and what it may say.
 
+mod guard;
+
 use std::{
     collections::BTreeMap,
     env,
@@ -12,6 +14,8 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::{Error, Firewall, Mode, RuleFile, Settings, Tier, policy::ACT_SCORE, read_text};
+
+pub use guard::{Effect, GuardConfig};
 
 /// The name of the config file.
 pub const FILE_NAME: &str = "stanch.toml";
@@ -34,6 +38,7 @@ pub struct Config {
     allowed_findings: Vec<Spanned<String>>,
     unknown_tool_tier: Option<Tier>,
     tool_tiers: BTreeMap<String, Tier>,
+    pub guard: GuardConfig,
     #[serde(skip)]
     path: PathBuf,
     #[serde(skip)]
