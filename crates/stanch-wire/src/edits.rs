@@ -57,6 +57,8 @@ impl<'a> Edits<'a> {
         if self.changes.is_empty() {
             return None;
         }
+        // Of two changes to one value, the later wins.
+        self.changes.reverse();
         self.changes.sort_by_key(|(span, _)| (span.start, !span.is_empty(), !span.end));
         let mut changed = String::with_capacity(self.text.len());
         let mut at = 0;

@@ -14,6 +14,8 @@ pub enum Unreadable {
     MalformedEncoding,
     #[error("the body is not valid JSON: {0}")]
     MalformedJson(String),
+    #[error("the body is not JSON")]
+    NotJson,
     #[error("the body is nested more than {} levels deep", crate::MAX_DEPTH)]
     TooDeep,
     #[error("the body is not a JSON object")]

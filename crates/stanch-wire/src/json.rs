@@ -6,7 +6,7 @@
 
 use std::{borrow::Cow, cell::Cell, fmt, iter, ops::Range};
 
-use serde::{Deserializer, de};
+use serde::de;
 
 use crate::Unreadable;
 
@@ -120,7 +120,7 @@ impl<'a> Value<'a> {
             return Some(inside.into());
         }
         let mut parser = serde_json::Deserializer::from_str(self.raw());
-        parser.deserialize_bytes(LossyString).ok().map(Cow::Owned)
+        stanch::report::lossy_string(&mut parser).ok().map(Cow::Owned)
     }
 
     /// A string's text, or the JSON of any other value.
@@ -153,11 +153,14 @@ impl<'a> Value<'a> {
     /// takes `inline_data` for `inlineData`.
     pub fn names(self, name: &str) -> bool {
         let Some(key) = self.as_str() else { return false };
+        if key == name {
+            return true;
+        }
         let name = name.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase());
         let fold = |letter: char| match letter {
             '\u{17f}' => b's',
             '\u{212a}' => b'k',
-            _ => u8::try_from(letter).unwrap_or(0).to_ascii_lowercase(),
+            _ => u8::try_from(letter).unwrap_or(u8::MAX).to_ascii_lowercase(),
         };
         key.chars().filter(|&letter| letter != '_').map(fold).eq(name)
     }
@@ -207,20 +210,6 @@ impl PartialEq for Value<'_> {
 impl fmt::Debug for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Value({:?})", self.span())
-    }
-}
-
-struct LossyString;
-
-impl de::Visitor<'_> for LossyString {
-    type Value = String;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a string")
-    }
-
-    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<String, E> {
-        Ok(str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into(), Into::into))
     }
 }
 

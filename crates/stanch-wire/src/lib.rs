@@ -10,11 +10,15 @@
 //! # Ok::<(), stanch_wire::Unreadable>(())
 //! ```
 
+pub mod body;
+pub mod fields;
+
 mod api;
 mod call;
 mod edits;
 mod error;
 mod json;
+mod reply;
 mod request;
 
 pub use api::Api;
@@ -22,4 +26,5 @@ pub use call::ToolCall;
 pub use edits::Edits;
 pub use error::Unreadable;
 pub use json::{Document, MAX_DEPTH, Value};
-pub use request::{Conversation, Item, Kind, Part, Tool};
+pub use reply::ReplyGate;
+pub use request::{Conversation, Item, Kind, Part, Tool, joinings};

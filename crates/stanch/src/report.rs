@@ -13,7 +13,7 @@ mod case;
 mod offsets;
 mod printable;
 
-pub use case::{Case, CaseError};
+pub use case::{Case, CaseError, lossy_string};
 pub use offsets::CodePoints;
 pub use printable::{printable, printable_start};
 

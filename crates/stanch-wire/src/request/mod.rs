@@ -7,7 +7,7 @@ mod tools;
 
 use std::{borrow::Cow, collections::HashMap};
 
-pub use part::Part;
+pub use part::{Part, joinings};
 pub use tools::Tool;
 
 use crate::{Api, ToolCall, Unreadable, Value};

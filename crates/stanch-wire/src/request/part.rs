@@ -25,17 +25,17 @@ enum Form {
 }
 
 impl<'a> Part<'a> {
-    pub(super) fn string(value: Value<'a>) -> Option<Self> {
+    pub(crate) fn string(value: Value<'a>) -> Option<Self> {
         let text = value.as_str().filter(|text| !text.is_empty())?;
         Some(Self { text, value, form: Form::String })
     }
 
-    pub(super) fn json(value: Value<'a>) -> Self {
+    pub(crate) fn json(value: Value<'a>) -> Self {
         Self { text: value.raw().into(), value, form: Form::Json }
     }
 
     /// The text of an inline file, or `None` if the file is not text.
-    pub(super) fn file(value: Value<'a>, media_type: &str) -> Option<Self> {
+    pub(crate) fn file(value: Value<'a>, media_type: &str) -> Option<Self> {
         let data = value.to_text();
         let head =
             if data.starts_with("data:") { data.find(',').map_or(0, |at| at + 1) } else { 0 };
@@ -67,6 +67,14 @@ impl<'a> Part<'a> {
         };
         edits.replace(self.value, json);
     }
+
+    /// Writes `text` in place of all of `parts`. The later ones keep a mark, since some APIs
+    /// refuse an empty text.
+    pub fn write_all(parts: impl IntoIterator<Item = &'a Self>, edits: &mut Edits, text: &str) {
+        for (index, part) in parts.into_iter().enumerate() {
+            part.write(edits, if index == 0 { text } else { "[REDACTED]" });
+        }
+    }
 }
 
 /// Reads either alphabet, wrapped or not, padded or not, as providers do.
@@ -89,4 +97,18 @@ fn decode_base64(encoded: &str) -> Option<Vec<u8>> {
 fn is_binary(bytes: &[u8]) -> bool {
     let start = stanch::decode_text(&bytes[..bytes.len().min(4096)]);
     start.matches(['\0', char::REPLACEMENT_CHARACTER]).count() * 5 > start.chars().count()
+}
+
+/// The ways in which a model may read several pieces as one text: providers put a line break
+/// between them, or nothing. One piece needs no joining.
+pub fn joinings(pieces: &[&str]) -> Vec<String> {
+    let touch = |pair: &[&str]| {
+        !pair[0].ends_with(char::is_whitespace) && !pair[1].starts_with(char::is_whitespace)
+    };
+    match pieces {
+        [] | [_] => Vec::new(),
+        // A space where the line break would be, so that a sentence stays one sentence.
+        _ if pieces.windows(2).any(touch) => vec![pieces.concat(), pieces.join(" ")],
+        _ => vec![pieces.concat()],
+    }
 }

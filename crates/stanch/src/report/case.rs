@@ -87,7 +87,7 @@ fn source_in_any_case<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Sour
 
 /// JavaScript and Python write half an emoji as a lone surrogate escape, which a Rust string cannot
 /// hold. Each becomes one U+FFFD, so that the caller's offsets still line up.
-fn lossy_string<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+pub fn lossy_string<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     struct Lossy;
     impl de::Visitor<'_> for Lossy {
         type Value = String;
