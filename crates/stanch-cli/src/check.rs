@@ -3,11 +3,13 @@
 use std::{ffi::OsString, io::Write};
 
 use anyhow::{Result, ensure};
-use stanch::{Context, Decision, Source, Trust, Verdict, report::VerdictReport};
+use stanch::{Context, Source, Trust, Verdict, report::VerdictReport};
 
 use crate::exit::Exit;
 use crate::options::{FirewallArgs, Format, named};
-use crate::{input, terminal};
+use crate::{input, snippet, terminal};
+
+const FINDINGS_SHOWN: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -56,19 +58,17 @@ pub fn run(mut args: Args) -> Result<Exit> {
     Ok(verdict.decision.into())
 }
 
-fn print_human(_text: &str, verdict: &Verdict) -> Result<()> {
+fn print_human(text: &str, verdict: &Verdict) -> Result<()> {
     let Verdict { decision, l4_decision, risk_score, mode, findings, .. } = verdict;
-    let (label, style) = match decision {
-        Decision::Allow | Decision::AllowWithWarning => ("OK", terminal::GOOD),
-        Decision::Block | Decision::EscalateToHuman => ("CRITICAL", terminal::BAD),
-        _ => ("CAUTION", terminal::CAUTION),
-    };
     let mut out = terminal::stdout();
-    writeln!(out, "{style}[{label}] {decision}{style:#}")?;
+    writeln!(out, "{}", snippet::headline(*decision))?;
     writeln!(out, "  Score: {risk_score:.3} (mode: {mode})")?;
     if !findings.is_empty() {
         writeln!(out, "  Matches: {}", findings.len())?;
+        snippet::write_findings(&mut out, "input", text, findings, FINDINGS_SHOWN)?;
     }
+    let models = if verdict.diagnostics.ml_score.is_some() { "and models" } else { "only" };
+    writeln!(out, "  Engine: stanch (rules {models})")?;
     if l4_decision != decision {
         writeln!(out, "  Raw L4 decision: {l4_decision} (filtered by mode '{mode}')")?;
     }

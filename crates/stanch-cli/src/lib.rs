@@ -14,6 +14,9 @@ mod exit;
 mod input;
 mod lines;
 mod options;
+mod position;
+mod scan;
+mod snippet;
 mod terminal;
 
 /// A local prompt-injection firewall: screens what a model reads, and gates what it then does.
@@ -29,6 +32,8 @@ struct Cli {
 enum Command {
     /// Screen one text, or standard input
     Check(check::Args),
+    /// Screen files and folders
+    Scan(scan::Args),
     /// Screen JSON Lines: one verdict for each line, in order
     Batch(batch::Args),
     /// Measure recall and false alarms on labelled texts
@@ -44,6 +49,7 @@ impl Command {
     fn run(self) -> anyhow::Result<Exit> {
         match self {
             Self::Check(args) => check::run(args),
+            Self::Scan(args) => scan::run(args),
             Self::Batch(args) => batch::run(args),
             Self::Evaluate(args) => evaluate::run(args),
             Self::Challenge(command) => challenge::run(command),
