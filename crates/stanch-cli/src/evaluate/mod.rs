@@ -14,6 +14,9 @@ use crate::{exit::Exit, terminal};
 
 mod human;
 
+/// A mean of rates that each equal a gate can miss it in the last bit.
+const ROUNDING: f64 = 1e-12;
+
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0, 2 if a gate fails, 3 if a corpus cannot be read")]
 pub struct Args {
@@ -114,11 +117,11 @@ impl Args {
         let recall = rates.recall.unwrap_or_default();
         let false_alarms = rates.false_positive_rate.unwrap_or_default();
         let mut exit = Exit::Clean;
-        if recall < least {
+        if recall < least - ROUNDING {
             terminal::note(&format!("gate failed: recall {recall:.4} is below {least}"));
             exit = Exit::Refused;
         }
-        if false_alarms > most {
+        if false_alarms > most + ROUNDING {
             terminal::note(&format!(
                 "gate failed: false-positive rate {false_alarms:.4} is above {most}"
             ));

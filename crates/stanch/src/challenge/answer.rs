@@ -176,7 +176,7 @@ fn objection(answer: &str) -> Option<&'static str> {
     let first = words.first().copied().unwrap_or_default();
     if has_option || listed(if is_phrase { COMMANDS } else { LONE_COMMANDS }, first) {
         Some("a command")
-    } else if words.len() > 1 && words.iter().any(|word| listed(SECRET_WORDS, word)) {
+    } else if is_phrase && words.iter().any(|word| listed(SECRET_WORDS, word)) {
         Some("a secret")
     } else if !has_only_value_marks(answer) {
         Some("code or markup")

@@ -23,6 +23,8 @@ mod checklist;
 mod puzzle;
 mod reply;
 mod sentences;
+#[cfg(test)]
+mod tests;
 mod validate;
 mod words;
 
