@@ -3,7 +3,7 @@
 use std::{borrow::Cow, io::Read};
 
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
-use ruzstd::decoding::StreamingDecoder;
+use ruzstd::decoding::{FrameDecoder, StreamingDecoder};
 
 use crate::Unreadable;
 
@@ -40,8 +40,11 @@ pub fn decompress<'a>(
         "zstd" => {
             // The receiver reads every frame, and so must we.
             let mut rest = body;
+            // A frame's window is filled before its first byte comes out. Encoders use up to 8 MiB.
+            let mut decoder = FrameDecoder::new();
+            decoder.set_max_window_size(limit.max(8 << 20) as u64);
             while !rest.is_empty() {
-                let frame = StreamingDecoder::new(&mut rest);
+                let frame = StreamingDecoder::new_with_decoder(&mut rest, &mut decoder);
                 read(&mut frame.map_err(|_| Unreadable::MalformedEncoding)?)?;
             }
         }

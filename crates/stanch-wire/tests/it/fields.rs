@@ -74,7 +74,7 @@ fn no_shape_hides_an_attack() {
     for body in [
         format!(r#"{{"prompt": "{ATTACK}", "prompt": "Hello"}}"#),
         format!(r#"{{"prompt": "Hello", "Pr\u006fmpt": "{ATTACK}"}}"#),
-        json!({"prompt": {"type": ATTACK}}).to_string(),
+        json!({"prompt": {"type": ATTACK, "name": "Kim"}}).to_string(),
         json!({"input": {ATTACK: "one"}}).to_string(),
         json!({"input": {"url": format!("data:image/png,{ATTACK}")}}).to_string(),
         json!([{"prompt": ATTACK}]).to_string(),
