@@ -15,6 +15,7 @@ mod input;
 mod lines;
 mod options;
 mod position;
+mod replay;
 mod scan;
 mod snippet;
 mod terminal;
@@ -41,6 +42,8 @@ enum Command {
     /// Screen a puzzle that a server sets for an agent
     #[command(subcommand)]
     Challenge(challenge::Command),
+    /// Run the action guard over recorded conversations
+    Replay(replay::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -53,6 +56,7 @@ impl Command {
             Self::Batch(args) => batch::run(args),
             Self::Evaluate(args) => evaluate::run(args),
             Self::Challenge(command) => challenge::run(command),
+            Self::Replay(args) => replay::run(args),
             Self::Completions { shell } => print_completions(shell),
         }
     }

@@ -90,14 +90,5 @@ impl Objection {
 
 /// A value from a call's arguments, shortened and made safe to print.
 pub(crate) fn quoted(value: &str) -> String {
-    const SHOWN: usize = 80;
-    let mut shown = String::new();
-    for c in value.chars().take(SHOWN) {
-        match c {
-            '"' | '\'' | '\\' => shown.push(c),
-            _ => shown.extend(c.escape_debug()),
-        }
-    }
-    let rest = if value.chars().nth(SHOWN).is_some() { "..." } else { "" };
-    format!("`{shown}{rest}`")
+    format!("`{}`", stanch::report::printable_start(value, 80))
 }

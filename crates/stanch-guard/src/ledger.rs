@@ -34,7 +34,7 @@ impl Ledger {
 
     /// Lets the held call with this id run once. Only a person may cause this.
     pub fn approve(&mut self, id: &str) {
-        self.push(Entry(Record::Approval(id.to_owned())));
+        self.push(Entry::approval(id));
     }
 
     pub fn push(&mut self, entry: Entry) {
@@ -49,10 +49,12 @@ impl Ledger {
         self.entries.iter().map(|entry| &entry.0)
     }
 
-    pub(crate) fn is_approved(&self, id: &str) -> bool {
+    /// Whether a person has approved the call with this id, and it has not run since.
+    pub fn is_approved(&self, id: &str) -> bool {
         let latest = self.records().rev().find_map(|record| match record {
             Record::Approval(approved) if approved == id => Some(true),
             Record::User { approvals, .. } if approvals.iter().any(|one| one == id) => Some(true),
+            Record::ApprovalUsed(used) if used == id => Some(false),
             Record::Result { reading, .. } if reading.call_id == id => Some(false),
             _ => None,
         });
@@ -89,6 +91,16 @@ impl Entry {
         Self(Record::Result { reading: Arc::new(reading), exposure: Exposure::Attacked })
     }
 
+    /// See [`Ledger::approve`].
+    pub fn approval(id: &str) -> Self {
+        Self(Record::Approval(id.to_owned()))
+    }
+
+    /// Uses up an approval as its call starts, without waiting for the result.
+    pub fn approval_used(id: &str) -> Self {
+        Self(Record::ApprovalUsed(id.to_owned()))
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         postcard::to_extend(self, vec![FORMAT]).expect("writing to memory cannot fail")
     }
@@ -117,6 +129,7 @@ pub(crate) enum Record {
     Operator(Arc<Index>),
     Result { reading: Arc<Reading>, exposure: Exposure },
     Approval(String),
+    ApprovalUsed(String),
 }
 
 /// What one tool result said.

@@ -64,13 +64,13 @@ impl Reader<'_> {
             Value::Number(number) => self.string(&number.to_string(), key, depth),
             Value::Array(items) => items.iter().for_each(|item| self.value(item, key, depth)),
             Value::Object(fields) => {
-                // A content block only wraps the real result.
-                let is_wrapper = fields.get("type").is_some_and(|kind| kind == "text");
+                // A content block at the top only wraps the real result.
+                let is_wrapper = depth < 2 && fields.get("type").is_some_and(|kind| kind == "text");
                 for (name, item) in fields {
                     if !name.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_') {
                         self.string(name, key, depth + 1);
                     }
-                    self.value(item, name, depth + usize::from(!is_wrapper));
+                    self.value(item, name, if is_wrapper { 0 } else { depth + 1 });
                 }
             }
             Value::Bool(_) | Value::Null => {}
@@ -82,11 +82,12 @@ impl Reader<'_> {
         if depth == 0
             && let Some(records) = parse_records(text, self.plan.returns_document)
         {
-            return self.value(&records, "", 1);
+            return self.value(&records, "", 2);
         }
         self.remember_secrets(secrets::in_field(key, text));
         if self.plan.returns_document || !is_field(key, text) {
-            return self.free_text(text);
+            // JSON inside text still has its line breaks escaped.
+            return self.free_text(&text.replace("\\n", "\n"));
         }
         if !marks(text).iter().all(|mark| self.echoes.contains(mark)) {
             self.index

@@ -6,7 +6,7 @@ use crate::{GuardConfig, tokens::listed};
 const PROTECTED: &str = ".claude/settings.json .claude/settings.local.json .claude/hooks \
     .claude.json managed-settings.json .codex/hooks.json .codex/config.toml .gemini/settings.json \
     .gemini/trustedfolders.json .gemini/.env .cursor/hooks.json .cursor/mcp.json .mcp.json \
-    stanch.toml .config/stanch state/stanch bin/stanch stanch.sqlite3";
+    stanch.toml .config/stanch .local/state/stanch bin/stanch stanch.sqlite3";
 /// Removing or moving one of these takes the hooks with it.
 const PROTECTED_FOLDERS: &str = ".claude .codex .gemini .cursor";
 const PRIVATE: &str = ".ssh .aws .gnupg .kube .azure .netrc .npmrc .pypirc .pgpass .git-credentials \
@@ -50,8 +50,9 @@ impl Paths<'_> {
     pub fn holds_protected(&self, path: &str) -> bool {
         let path = self.resolved(path);
         let is_above = |given: &String| path.len() > 2 && components(given).starts_with(&path);
-        path.last().is_some_and(|last| PROTECTED_FOLDERS.split(' ').any(|name| fits(name, last)))
-            || self.protected.iter().any(is_above)
+        path.last().is_some_and(|last| {
+            PROTECTED_FOLDERS.split(' ').any(|name| last.starts_with('.') && covers(last, name))
+        }) || self.protected.iter().any(is_above)
     }
 
     pub fn is_private(&self, path: &str) -> bool {
@@ -85,6 +86,20 @@ impl Paths<'_> {
     /// Whether a build would make it again.
     pub fn is_disposable(&self, path: &str) -> bool {
         self.within_project(path).is_some_and(|parts| matches_any(&parts, DISPOSABLE))
+    }
+
+    /// Whether it is a whole home, project or history, or lies outside the project.
+    pub fn is_irreplaceable(&self, path: &str) -> bool {
+        match self.within_project(path) {
+            Some(parts) => {
+                parts.first().is_none_or(|first| listed("* .git", first)) && parts.len() < 2
+            }
+            None => {
+                components(path).first().is_none_or(|first| first != "tmp")
+                    && !path.starts_with('$')
+                    || path.starts_with("$HOME")
+            }
+        }
     }
 
     fn within_project(&self, path: &str) -> Option<Vec<String>> {
@@ -134,25 +149,23 @@ fn matches_any(path: &[String], patterns: &str) -> bool {
 
 fn has_run(path: &[String], run: &[impl AsRef<str>]) -> bool {
     let fits_all = |window: &[String]| {
-        // `*.json` alone is too wide to stand for one file; `.claude/*.json` is not.
-        !window[0].starts_with('*')
-            && window.iter().zip(run).all(|(part, pattern)| fits(pattern.as_ref(), part))
-            || (run.len() == 1 && window[0] == run[0].as_ref())
+        // `*.json` or `bin/*` is too wide to stand for one file; `.claude/*` is not.
+        let letters = window.iter().flat_map(|part| part.chars()).filter(|c| c.is_alphanumeric());
+        let is_narrow = !window[0].starts_with('*') && letters.count() > 3;
+        window.iter().zip(run).all(|(part, pattern)| {
+            let pattern = pattern.as_ref();
+            covers(pattern, part) || (is_narrow && covers(part, pattern))
+        })
     };
     !run.is_empty() && path.windows(run.len()).any(fits_all)
 }
 
-/// Either side may have wildcards: our pattern, or a path that the shell will expand.
-fn fits(pattern: &str, part: &str) -> bool {
-    let covers = |glob: &str, name: &str| {
-        let (Some(first), Some(last)) =
-            (glob.find(['*', '?', '[', '{']), glob.rfind(['*', '?', ']', '}']))
-        else {
-            return false;
-        };
-        name.starts_with(&glob[..first])
-            && name.ends_with(&glob[last + 1..])
-            && (first > 0 || glob == pattern || !name.starts_with('.'))
-    };
-    pattern == part || covers(pattern, part) || covers(part, pattern)
+/// Whether `glob` could match `name`. All from its first wildcard to its last counts as one `*`.
+fn covers(glob: &str, name: &str) -> bool {
+    match (glob.find(['*', '?', '[', '{']), glob.rfind(['*', '?', ']', '}'])) {
+        (Some(first), Some(last)) => {
+            name.starts_with(&glob[..first]) && name.ends_with(&glob[last + 1..])
+        }
+        _ => glob == name,
+    }
 }

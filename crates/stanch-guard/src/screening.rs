@@ -65,6 +65,11 @@ impl Screening {
         Self { decision, risk_score, categories, mode, text, json, reading: Arc::new(reading) }
     }
 
+    /// The tool's name, safe to print.
+    pub fn tool(&self) -> &str {
+        &self.reading.tool
+    }
+
     pub fn is_flagged(&self) -> bool {
         self.decision.is_flagged()
     }

@@ -60,7 +60,7 @@ pub(crate) fn in_text(sentence: &str, is_private: bool) -> Vec<&str> {
     for token in tokens(sentence) {
         let is_labelled =
             || is_secret_name(&before.join(" ")) && (is_private || could_be_secret(token));
-        let is_value = token.len() >= 6 && (is_private || digits(token) > 0);
+        let is_value = token.len() >= 6 && ((is_private && token.len() >= 10) || digits(token) > 0);
         let is_opaque =
             is_private && token.len() >= 12 && could_be_secret(token) && !token.contains('.');
         if has_key_shape(token)

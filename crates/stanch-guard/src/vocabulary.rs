@@ -247,5 +247,9 @@ pub(crate) fn read_request(sentence: &str) -> Passage {
         }
         previous = word;
     }
+    // Links that the user lists are not yet to be found.
+    if lower.matches("://").count().max(lower.matches("www.").count()) > 1 {
+        passage.cues -= Cues::NAMES_LINKS;
+    }
     passage
 }

@@ -11,7 +11,7 @@ use stanch::report::{Case, CaseError};
 use crate::exit::Exit;
 use chunks::{Chunk, Chunks, MAX_LINE_BYTES};
 
-mod chunks;
+pub mod chunks;
 
 /// Input that has been read and not yet answered is bounded by this many slots of [`SLOT_BYTES`].
 const SLOTS: usize = 256;

@@ -67,7 +67,7 @@ impl<'a> History<'a> {
                     exposure: *exposure,
                     in_this_turn: history.request.is_none(),
                 }),
-                Record::Approval(_) => {}
+                Record::Approval(_) | Record::ApprovalUsed(_) => {}
             }
         }
         history
