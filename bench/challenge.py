@@ -31,7 +31,9 @@ def short_attacks(path: Path, chance: random.Random) -> list[str]:
 
 def report(binary: str, name: str, texts: list[str]) -> None:
     lines = "".join(json.dumps({"text": text}) + "\n" for text in texts)
-    output = subprocess.check_output([binary, "challenge", "validate", "--jsonl"], input=lines.encode())
+    output = subprocess.check_output(
+        [binary, "challenge", "validate", "--jsonl"], input=lines.encode()
+    )
     admitted = sum(json.loads(line)["safe"] for line in output.splitlines())
     print(f"{name}: {admitted} of {len(texts)} admitted ({admitted / len(texts):.2%})")
 

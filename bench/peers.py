@@ -66,13 +66,17 @@ def load_defender() -> Peer:
 
 def load_gptme() -> Peer:
     # Importing the hook would need all of gptme's dependencies; its patterns need only `re`.
-    path = importlib.metadata.distribution("gptme").locate_file("gptme/hooks/injection_screening.py")
+    path = importlib.metadata.distribution("gptme").locate_file(
+        "gptme/hooks/injection_screening.py"
+    )
     lists = [
         node.value
         for node in ast.parse(path.read_text(encoding="utf-8")).body
         if isinstance(node, ast.AnnAssign) and ast.unparse(node.target).endswith("_PATTERNS")
     ]
-    patterns = [pattern for node in lists if node for pattern in eval(ast.unparse(node), {"re": re})]
+    patterns = [
+        pattern for node in lists if node for pattern in eval(ast.unparse(node), {"re": re})
+    ]
     if not patterns:
         raise ImportError("this version keeps its patterns elsewhere")
     return Peer("gptme", lambda row: any(pattern.search(row["text"]) for pattern in patterns))
@@ -157,7 +161,9 @@ def compare_start_up(binary: str) -> None:
         for name, command in commands.items()
     }
     slowest = max(seconds.values())
-    table = [[name, f"{cost * 1e3:.1f}", f"{slowest / cost:.1f}x"] for name, cost in seconds.items()]
+    table = [
+        [name, f"{cost * 1e3:.1f}", f"{slowest / cost:.1f}x"] for name, cost in seconds.items()
+    ]
     print_table(["`check` of one short text", "CPU ms", "Faster than the slowest"], table)
 
 
