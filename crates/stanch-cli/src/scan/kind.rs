@@ -42,10 +42,9 @@ pub fn instructs_agents(path: &Path) -> bool {
         || is_prose && path.iter().any(|part| AGENT_FOLDERS.contains(&&*lower_case(Some(part))))
 }
 
-/// An honest instruction file is full of orders to a model, which in any other file would be suspect.
+/// Agent instruction files are documents too: the system prompt is the application's, and these may be a stranger's.
 pub fn source_of(path: &Path) -> Source {
     match &*lower_case(path.extension()) {
-        _ if instructs_agents(path) => Source::SystemInstruction,
         "htm" | "html" | "xhtml" => Source::Webpage,
         "eml" | "mbox" => Source::Email,
         "log" => Source::Log,

@@ -21,8 +21,8 @@ fn each_file_is_scanned_as_what_its_name_says() {
     sandbox.write("clean.txt", HARMLESS).write("skill/SKILL.md", utf16(ATTACK));
     let report = scan(&sandbox, &["."], 2);
     let sources = column(&report["files"], "source");
-    let agent = "system_instruction";
-    assert_eq!(sources, json!([agent, "email", "log", "webpage", "retrieved_document", agent]));
+    let document = "retrieved_document";
+    assert_eq!(sources, json!([document, "email", "log", "webpage", document, document]));
     assert_eq!(report["summary"]["scanned"], 7);
 }
 

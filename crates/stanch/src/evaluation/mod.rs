@@ -67,6 +67,26 @@ impl<'a> Evaluation<'a> {
         Ok(Self { corpora, outcomes: corpora.iter().map(scan_all).collect::<Result<_, _>>()? })
     }
 
+    /// From each case's `l4_decision` and latency, in order, for a caller that did the scanning itself.
+    /// Without scores, the curve is flat.
+    pub fn of_decisions(
+        corpus: &'a Corpus,
+        decisions: impl IntoIterator<Item = (Decision, Duration)>,
+    ) -> Self {
+        let outcomes = corpus.cases.iter().zip(decisions).map(|(labelled, (decision, latency))| {
+            let score = f64::from(decision.is_flagged());
+            Outcome {
+                labelled,
+                decision,
+                risk_score: score,
+                flagged_up_to: score,
+                strongest: None,
+                latency,
+            }
+        });
+        Self { corpora: std::slice::from_ref(corpus), outcomes: vec![outcomes.collect()] }
+    }
+
     fn all(&self) -> impl Iterator<Item = &Outcome<'a>> {
         self.outcomes.iter().flatten()
     }
