@@ -17,6 +17,7 @@ mod options;
 mod position;
 mod replay;
 mod scan;
+mod serve;
 mod snippet;
 mod terminal;
 
@@ -44,6 +45,8 @@ enum Command {
     Challenge(challenge::Command),
     /// Run the action guard over recorded conversations
     Replay(replay::Args),
+    /// Serve the scan API, the LLM proxy and the playground
+    Serve(serve::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -57,6 +60,7 @@ impl Command {
             Self::Evaluate(args) => evaluate::run(args),
             Self::Challenge(command) => challenge::run(command),
             Self::Replay(args) => replay::run(args),
+            Self::Serve(args) => serve::run(args),
             Self::Completions { shell } => print_completions(shell),
         }
     }

@@ -3,6 +3,8 @@
 use serde_json::json;
 use strum::IntoStaticStr;
 
+use crate::Value;
+
 /// The shape of an LLM API's requests and replies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -36,6 +38,15 @@ impl Api {
     pub fn from_path(path: &str) -> Option<Self> {
         let path = path.trim_end_matches('/');
         PATH_ENDINGS.iter().find(|(ending, _)| path.ends_with(ending)).map(|(_, api)| *api)
+    }
+
+    /// The API that a request body is for, judging by its keys. Chat Completions and Anthropic
+    /// messages are read alike.
+    pub fn of_request(body: Value) -> Self {
+        let signs =
+            [("contents", Self::Gemini), ("input", Self::Responses), ("system", Self::Anthropic)];
+        let sign = signs.into_iter().find(|(key, _)| body.get(key).is_some());
+        sign.map_or(Self::Chat, |(_, api)| api)
     }
 
     /// An error body that this API's clients understand.

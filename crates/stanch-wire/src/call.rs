@@ -16,7 +16,18 @@ impl ToolCall {
     /// An element of a Chat Completions `tool_calls`, a fragment of one, or a `function_call`.
     pub fn from_chat(call: Value) -> Self {
         let function = call.get("function").or(call.get("custom")).unwrap_or(call);
-        Self::new(&call.text("id"), &function.text("name"), function, &["arguments", "input"])
+        Self::new(
+            &call.text("id"),
+            &function.text("name"),
+            function,
+            &["arguments", "input", "args"],
+        )
+    }
+
+    /// A call in the shape of any of the APIs, or a bare name and arguments.
+    pub fn from_any(call: Value) -> Self {
+        let typed = Self::from_responses(call).or(Self::from_anthropic(call));
+        typed.or(Self::from_gemini(call)).unwrap_or_else(|| Self::from_chat(call))
     }
 
     pub(crate) fn from_responses(item: Value) -> Option<Self> {

@@ -79,6 +79,8 @@ pub struct DiagnosticsReport {
     pub truncated: bool,
     /// Always empty, since rules run in linear time. promptlint's callers expect the key.
     pub timed_out_rules: [&'static str; 0],
+    /// The score of the rules and signals alone.
+    pub rule_score: f64,
     pub ml_score: Option<f64>,
     pub judged_windows: usize,
     pub timing_ms: Timing,
@@ -164,6 +166,7 @@ fn diagnostics(verdict: &Verdict) -> DiagnosticsReport {
         tool_tier: found.tool_tier,
         truncated: found.truncated,
         timed_out_rules: [],
+        rule_score: found.rule_score,
         ml_score: found.ml_score,
         judged_windows: found.judged_windows,
         timing_ms: Timing {

@@ -13,7 +13,7 @@ pub use screened::{ScannedField, Screened};
 use stanch::{Context, Decision, Firewall};
 
 use self::find::{Field, Step};
-use crate::{Document, Edits, Unreadable};
+use crate::{Document, Edits, Part, Unreadable, joinings};
 
 /// Why a body was not screened.
 #[derive(Debug, thiserror::Error)]
@@ -79,12 +79,14 @@ impl FieldScanner {
                 fields.push(scanned);
             }
             let texts: Vec<&str> = pieces.iter().map(|field| &*field.part.text).collect();
-            for joined in crate::joinings(&texts) {
+            for joined in joinings(&texts) {
                 let scanned = scan(pieces[0], &group.path, joined)?;
                 if scanned.verdict.l4_decision > worst {
                     worst = scanned.verdict.l4_decision;
                     if let Some(safe) = &scanned.verdict.safe_text {
-                        crate::Part::write_all(pieces.iter().map(|f| &f.part), &mut edits, safe);
+                        for (field, text) in pieces.iter().zip(Part::spread(safe)) {
+                            field.part.write(&mut edits, text);
+                        }
                     }
                     fields.push(scanned);
                 }

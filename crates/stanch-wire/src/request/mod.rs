@@ -97,6 +97,20 @@ impl<'a> Conversation<'a> {
         Ok(conversation)
     }
 
+    /// Reads the `tools` of `request`, and Chat Completions messages that it keeps under another key.
+    pub fn from_pieces(
+        request: Value<'a>,
+        messages: Option<Value<'a>>,
+    ) -> Result<Self, Unreadable> {
+        let mut conversation = Self::empty(Api::Chat, request);
+        if messages.is_some() {
+            conversation.read_messages(messages)?;
+        }
+        conversation.read_tools();
+        request.unambiguous()?;
+        Ok(conversation)
+    }
+
     fn empty(api: Api, request: Value<'a>) -> Self {
         Self {
             api,

@@ -1,6 +1,6 @@
 //! One piece of text in a request, and how to write another in its place.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, iter};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -68,12 +68,10 @@ impl<'a> Part<'a> {
         edits.replace(self.value, json);
     }
 
-    /// Writes `text` in place of all of `parts`. The later ones keep a mark, since some APIs
-    /// refuse an empty text.
-    pub fn write_all(parts: impl IntoIterator<Item = &'a Self>, edits: &mut Edits, text: &str) {
-        for (index, part) in parts.into_iter().enumerate() {
-            part.write(edits, if index == 0 { text } else { "[REDACTED]" });
-        }
+    /// What to write in each of several parts that `text` replaces as a whole. The later ones keep
+    /// a mark, since some APIs refuse an empty text.
+    pub fn spread(text: &str) -> impl Iterator<Item = &str> {
+        iter::once(text).chain(iter::repeat("[REDACTED]"))
     }
 }
 
