@@ -56,6 +56,9 @@ struct LimitArgs {
     /// How long a client may take to send its body
     #[arg(long, value_name = "SECONDS", default_value_t = seconds(defaults().limits.body_timeout))]
     body_timeout: u32,
+    /// How long the texts of one request may take to scan
+    #[arg(long, value_name = "SECONDS", default_value_t = seconds(defaults().scan_timeout))]
+    scan_timeout: u32,
     /// How long the upstream may stay silent
     #[arg(long, value_name = "SECONDS", default_value_t = seconds(defaults().upstream_timeout))]
     upstream_timeout: u32,
@@ -82,6 +85,7 @@ pub fn run(args: Args) -> Result<Exit> {
         max_body_bytes: bytes(limits.max_body),
         cache_bytes: bytes(limits.cache),
         max_connections: limits.max_connections,
+        scan_timeout: Duration::from_secs(limits.scan_timeout.into()),
         upstream_timeout: Duration::from_secs(limits.upstream_timeout.into()),
         drain_timeout: Duration::from_secs(limits.drain_timeout.into()),
         limits: Limits {

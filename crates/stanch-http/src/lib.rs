@@ -19,6 +19,10 @@ mod screen;
 #[cfg(feature = "server")]
 mod server;
 
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/tower.md")]
+struct Manual;
+
 pub use capacity::Limits;
 pub use layer::{AppContext, Skipped, StanchLayer, StanchService};
 #[cfg(feature = "server")]

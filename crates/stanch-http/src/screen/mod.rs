@@ -1,17 +1,19 @@
 //! Screens whole conversations, remembering each text's outcome so that history is scanned once.
 
+mod deadline;
 mod outcome;
 mod review;
 mod ruling;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use quick_cache::{Weighter, sync::Cache};
+use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 use sha2::{Digest, Sha256};
 use stanch::{Context, Error, Firewall, Source};
 use stanch_guard::Guard;
 use stanch_wire::{Tool, ToolCall};
 
+pub use deadline::Deadline;
 pub use outcome::Outcome;
 pub use review::Review;
 pub use ruling::Ruling;
@@ -67,14 +69,23 @@ impl Weighter<Key, Arc<Outcome>> for BySize {
 pub struct Screener {
     guard: Guard,
     cache: Cache<Key, Arc<Outcome>, BySize>,
+    timeout: Duration,
 }
 
 impl Screener {
-    pub fn new(guard: Guard, cache_bytes: usize) -> Self {
-        Self {
-            guard,
-            cache: Cache::with_weighter(cache_bytes / 4096 + 1, cache_bytes as u64, BySize),
-        }
+    pub fn new(guard: Guard, cache_bytes: usize, timeout: Duration) -> Self {
+        // An entry must fit its shard, so few shards, whatever the number of cores.
+        let options = (OptionsBuilder::new().shards(4))
+            .weight_capacity(cache_bytes as u64)
+            .estimated_items_capacity(cache_bytes / 4096 + 1)
+            .build()
+            .expect("the capacities are set");
+        let cache = Cache::with_options(options, BySize, Default::default(), Default::default());
+        Self { guard, cache, timeout }
+    }
+
+    pub fn deadline(&self) -> Deadline {
+        Deadline::after(self.timeout)
     }
 
     pub fn firewall(&self) -> &Firewall {

@@ -2,19 +2,23 @@
 
 use std::{borrow::Cow, collections::HashMap, sync::Arc};
 
-use stanch::{Context, Decision, Error, Source};
-use stanch_wire::{Conversation, Edits, Item, Kind, Part, Tool, ToolCall, joinings};
+use stanch::{Context, Decision, Source};
+use stanch_wire::{Conversation, Edits, Item, Kind, Part, Tool, ToolCall, Unreadable, joinings};
 
-use super::{Origin, Outcome, Screener, Setting, outcome::WITHHELD};
+use super::{Deadline, Origin, Outcome, Screener, Setting, outcome::WITHHELD};
+use crate::refusal::Refusal;
 
 /// How much of two adjacent user messages is read together.
 const SEAM_BYTES: usize = 400;
+
+const MAX_TEXTS: usize = 100_000;
 
 /// The outcomes of one conversation.
 pub struct Review<'c> {
     pub(super) screener: &'c Screener,
     pub(super) conversation: &'c Conversation<'c>,
     pub(super) tools: HashMap<&'c str, &'c Tool<'c>>,
+    pub(super) deadline: Deadline,
     /// In the order of reading, tool definitions first.
     pub texts: Vec<Reviewed<'c>>,
     pub replacements: Vec<(&'c Part<'c>, String)>,
@@ -33,11 +37,12 @@ pub struct Reviewed<'c> {
 }
 
 impl Screener {
-    pub fn review<'c>(&'c self, conversation: &'c Conversation<'c>) -> Result<Review<'c>, Error> {
+    pub fn review<'c>(&'c self, conversation: &'c Conversation<'c>) -> Result<Review<'c>, Refusal> {
         let mut review = Review {
             screener: self,
             conversation,
             tools: conversation.tools.iter().map(|tool| (&*tool.name, tool)).collect(),
+            deadline: self.deadline(),
             texts: Vec::new(),
             replacements: Vec::new(),
             hidden_tools: Vec::new(),
@@ -49,7 +54,15 @@ impl Screener {
 }
 
 impl<'c> Review<'c> {
-    fn screen_tools(&mut self) -> Result<(), Error> {
+    fn screen(&self, setting: &Setting, text: &str) -> Result<(Arc<Outcome>, bool), Refusal> {
+        if self.texts.len() >= MAX_TEXTS {
+            return Err(Unreadable::TooManyFields(MAX_TEXTS).into());
+        }
+        self.deadline.check()?;
+        Ok(self.screener.screen(setting, text)?)
+    }
+
+    fn screen_tools(&mut self) -> Result<(), Refusal> {
         for tool in &self.conversation.tools {
             if self.screen_loose(Source::ToolDescription, &tool.text())?.decision.is_acted_on() {
                 self.hidden_tools.push(tool);
@@ -59,14 +72,14 @@ impl<'c> Review<'c> {
     }
 
     /// Screens a text that is no part of the messages.
-    pub fn screen_loose(&mut self, source: Source, text: &str) -> Result<Arc<Outcome>, Error> {
+    pub fn screen_loose(&mut self, source: Source, text: &str) -> Result<Arc<Outcome>, Refusal> {
         let setting = Setting::new(Origin::Said(source.into()));
-        let (outcome, is_new) = self.screener.screen(&setting, text)?;
+        let (outcome, is_new) = self.screen(&setting, text)?;
         self.texts.push(Reviewed { item: None, outcome: outcome.clone(), is_new, text: None });
         Ok(outcome)
     }
 
-    fn screen_items(&mut self) -> Result<(), Error> {
+    fn screen_items(&mut self) -> Result<(), Refusal> {
         let Conversation { items, tools, .. } = self.conversation;
         let names: Vec<_> = tools.iter().map(|tool| tool.name.to_string()).collect();
         // Later system messages are left out: they would change the verdicts on earlier turns.
@@ -104,7 +117,7 @@ impl<'c> Review<'c> {
         user: &Setting,
         item: &'c Item<'c>,
         before: &mut String,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         if self.screen_item(user, item)?.is_acted_on() {
             before.clear();
             return Ok(());
@@ -129,15 +142,15 @@ impl<'c> Review<'c> {
     }
 
     /// Screens each part, then what is left of them together. Gives the worst decision before the mode.
-    fn screen_item(&mut self, setting: &Setting, item: &'c Item<'c>) -> Result<Decision, Error> {
+    fn screen_item(&mut self, setting: &Setting, item: &'c Item<'c>) -> Result<Decision, Refusal> {
         let mut worst = Decision::Allow;
         let mut left = Vec::new();
         if item.parts.is_empty() {
-            let (outcome, is_new) = self.screener.screen(setting, "")?;
+            let (outcome, is_new) = self.screen(setting, "")?;
             self.texts.push(Reviewed { item: Some(item), outcome, is_new, text: Some("".into()) });
         }
         for part in &item.parts {
-            let (outcome, is_new) = self.screener.screen(setting, &part.text)?;
+            let (outcome, is_new) = self.screen(setting, &part.text)?;
             worst = worst.max(outcome.l4_decision);
             self.replacements.extend(outcome.replacement.clone().map(|safe| (part, safe)));
             left.push(outcome.clone());
@@ -168,8 +181,8 @@ impl<'c> Review<'c> {
         setting: &Setting,
         item: &'c Item<'c>,
         text: &str,
-    ) -> Result<Option<Arc<Outcome>>, Error> {
-        let (outcome, is_new) = self.screener.screen(setting, text)?;
+    ) -> Result<Option<Arc<Outcome>>, Refusal> {
+        let (outcome, is_new) = self.screen(setting, text)?;
         Ok(outcome.l4_decision.is_acted_on().then(|| {
             self.texts.push(Reviewed {
                 item: Some(item),

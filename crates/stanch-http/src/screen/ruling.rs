@@ -1,16 +1,16 @@
 //! Runs the guard on calls, with a ledger rebuilt from the request.
 
-use stanch::Error;
 use stanch_guard::{Call, Delivery, Entry, Ledger};
 use stanch_wire::{Kind, ToolCall};
 
 pub use stanch_guard::Ruling;
 
 use super::{Review, outcome::guard_tool};
+use crate::refusal::Refusal;
 
 impl Review<'_> {
     /// Rules on each of `calls`. `delivery` tells whether the model got the replacements.
-    pub fn rule(&self, calls: &[ToolCall], delivery: Delivery) -> Result<Vec<Ruling>, Error> {
+    pub fn rule(&self, calls: &[ToolCall], delivery: Delivery) -> Result<Vec<Ruling>, Refusal> {
         let system = self.conversation.items.iter().filter(|item| item.kind == Kind::System);
         let read =
             self.texts.iter().filter_map(|reviewed| match (&reviewed.text, &reviewed.item?.kind) {
@@ -24,7 +24,8 @@ impl Review<'_> {
             let arguments = call.parsed_arguments();
             let tool = self.tools.get(&*call.name).copied().map(guard_tool);
             let call = Call::new(&call.name, &arguments).with_tool(tool.as_ref());
-            self.screener.guard.check(&ledger, call)
+            self.deadline.check()?;
+            Ok(self.screener.guard.check(&ledger, call)?)
         };
         calls.iter().map(check).collect()
     }

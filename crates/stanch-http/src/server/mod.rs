@@ -42,6 +42,8 @@ pub struct ServerOptions {
     pub max_body_bytes: usize,
     pub cache_bytes: usize,
     pub max_connections: usize,
+    /// How long the texts of one request may take to scan.
+    pub scan_timeout: Duration,
     /// How long the upstream may stay silent.
     pub upstream_timeout: Duration,
     /// How long open requests get to finish at shutdown.
@@ -61,6 +63,7 @@ impl Default for ServerOptions {
             max_body_bytes: body::MAX_BODY_BYTES,
             cache_bytes: 64 << 20,
             max_connections: 4096,
+            scan_timeout: Duration::from_secs(60),
             upstream_timeout: Duration::from_secs(600),
             drain_timeout: Duration::from_secs(30),
             limits: Limits::default(),
@@ -98,7 +101,7 @@ impl Server {
         let listener = TcpListener::bind(listen).await.map_err(unbound)?;
         let metrics = Metrics::new();
         let state = State {
-            screener: Screener::new(guard, options.cache_bytes),
+            screener: Screener::new(guard, options.cache_bytes, options.scan_timeout),
             capacity: Capacity::new(options.limits),
             token_digest: options.token.as_ref().map(Sha256::digest),
             log: Log::start(metrics.dropped_log_lines.clone()),

@@ -33,22 +33,31 @@ impl<'a> Conversation<'a> {
         match content {
             // No API defines this form, and a lenient server hands the model the JSON itself.
             Some(data) if data.is_object() && is_data(data) => parts.push(Part::json(data)),
-            Some(content) => self.gather(content, &mut parts),
+            Some(content) => self.gather(content, None, &mut parts),
             None => {}
         }
         parts
     }
 
-    fn gather(&mut self, value: Value<'a>, parts: &mut Vec<Part<'a>>) {
+    /// The texts of a block other than `text`, which has been read already.
+    pub(super) fn parts_beside(
+        &mut self,
+        block: Value<'a>,
+        text: Option<Value<'a>>,
+    ) -> Vec<Part<'a>> {
+        let mut parts = Vec::new();
+        self.gather(block, text, &mut parts);
+        parts
+    }
+
+    fn gather(&mut self, value: Value<'a>, except: Option<Value<'a>>, parts: &mut Vec<Part<'a>>) {
         parts.extend(Part::string(value));
-        value.elements().for_each(|element| self.gather(element, parts));
+        value.elements().for_each(|element| self.gather(element, None, parts));
         let kind = value.text("type");
-        if kind == "url" {
-            self.unread_attachments += 1;
-            return;
-        }
         let media_type = value.get("media_type").or(value.get("mime_type")).map(Value::to_text);
-        for (key, child) in value.members().filter(|(_, child)| child.raw() != "null") {
+        for (key, child) in
+            value.members().filter(|&(_, child)| child.raw() != "null" && Some(child) != except)
+        {
             let is_inline_file = key.names("file_data") && !child.is_object()
                 || key.names("data") && media_type.is_some() && kind != "text"
                 || key.names("result") && kind == "image_generation_call";
@@ -57,13 +66,23 @@ impl<'a> Conversation<'a> {
                     Some(part) => parts.push(part),
                     None => self.unread_attachments += 1,
                 }
-            } else if ATTACHMENT_KEYS.iter().any(|name| key.names(name)) {
+            } else if ATTACHMENT_KEYS.iter().any(|name| key.names(name))
+                || kind == "url" && key.names("url")
+            {
                 self.unread_attachments += 1;
-            } else if !CONTROL_KEYS.iter().any(|name| key.names(name)) {
-                self.gather(child, parts);
+            } else if !is_control(key, child) {
+                self.gather(child, None, parts);
             }
         }
     }
+}
+
+/// Prose under a control key is some tool's data, so it counts.
+fn is_control(key: Value, value: Value) -> bool {
+    let is_token = |value: Value| !value.to_text().contains(char::is_whitespace);
+    CONTROL_KEYS.iter().any(|name| key.names(name))
+        && (is_token(value)
+            || value.is_object() && value.members().all(|(_, value)| is_token(value)))
 }
 
 /// Whether an object is a tool's own data, and no content block.

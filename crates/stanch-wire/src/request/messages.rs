@@ -18,6 +18,12 @@ impl<'a> Conversation<'a> {
         if messages.is_some() || prompt.is_none() {
             self.read_messages(messages)?;
         }
+        if prompt.into_iter().flat_map(Value::one_or_many).any(|text| !text.raw().starts_with('"'))
+        {
+            return Err(Unreadable::Unsupported("a prompt of token ids"));
+        }
+        let documents = self.parts_of(self.request.get("documents"));
+        self.push(Kind::Document, documents);
         self.read_content(Kind::User, prompt.into_iter().chain(self.request.get("suffix")));
         Ok(())
     }
@@ -72,7 +78,7 @@ impl<'a> Conversation<'a> {
         }
         match &*item.text("type") {
             _ if !item.is_object() => self.read_content(Kind::User, [item]),
-            _ if item.get("role").and(item.get("content")).is_some() => {
+            "" | "message" if item.get("content").is_some() => {
                 self.read_content(speaker(item), item.get("content"));
             }
             "" if item.members().count() == 1 && item.get("id").is_some() => self.partial = true,
@@ -108,6 +114,9 @@ impl<'a> Conversation<'a> {
         let mut spoken = Vec::new();
         for block in content.into_iter().flat_map(Value::one_or_many) {
             let kind = block.text("type");
+            // A lenient server reads a block's text, whatever else the block claims to be.
+            let text = block.get("text");
+            spoken.extend(self.parts_of(text));
             if let Some(call) = ToolCall::from_anthropic(block).or(ToolCall::from_gemini(block)) {
                 self.push_call(call);
             } else if let Some(result) = block.get("functionResponse") {
@@ -115,18 +124,12 @@ impl<'a> Conversation<'a> {
                 parts.extend(self.parts_of(result.get("parts")));
                 self.push_result(&result.text("id"), &result.text("name"), parts);
             } else if kind.ends_with("tool_result") || block.get("codeExecutionResult").is_some() {
-                let parts = self.parts_of(block.get("content").or(Some(block)));
+                let parts = self.parts_of(block.get("content").or(text.is_none().then_some(block)));
                 self.push_result(&block.text("tool_use_id"), "", parts);
-            } else if speaker == Kind::Assistant {
-                spoken.extend(Part::string(block.get("text").unwrap_or(block)));
-            } else if speaker == Kind::System
-                || !block.is_object()
-                || matches!(&*kind, "text" | "input_text" | "output_text")
-                || kind.is_empty() && block.get("text").is_some()
-            {
+            } else if !block.is_object() {
                 spoken.extend(self.parts_of(Some(block)));
-            } else {
-                let parts = self.parts_of(Some(block));
+            } else if speaker == Kind::User {
+                let parts = self.parts_beside(block, text);
                 self.push(Kind::Document, parts);
             }
         }

@@ -5,7 +5,7 @@ mod messages;
 mod part;
 mod tools;
 
-use std::{borrow::Cow, collections::HashMap};
+use std::{borrow::Cow, collections::HashMap, collections::VecDeque};
 
 pub use part::{Part, joinings};
 pub use tools::Tool;
@@ -24,8 +24,8 @@ pub struct Conversation<'a> {
     /// How many images, recordings, binary files and file references the request holds.
     pub unread_attachments: usize,
     request: Value<'a>,
-    /// The position in `items` of the latest call with each id.
-    calls_by_id: HashMap<String, usize>,
+    /// The positions in `items` of the calls that have no result yet, by id or else by name.
+    calls_by_id: HashMap<String, VecDeque<usize>>,
     /// The index of the message that is being read.
     message: usize,
 }
@@ -138,13 +138,18 @@ impl<'a> Conversation<'a> {
 
     fn push_call(&mut self, call: ToolCall) {
         let id = if call.id.is_empty() { &call.name } else { &call.id };
-        self.calls_by_id.insert(id.clone(), self.items.len());
+        let waiting = self.calls_by_id.entry(id.clone()).or_default();
+        if waiting.back().is_some_and(|&at| self.items[at].message != self.message) {
+            waiting.clear();
+        }
+        waiting.push_back(self.items.len());
         self.push(Kind::Call(call), Vec::new());
     }
 
     /// Adds the result of the call with this id or, where calls have no id, this name.
     fn push_result(&mut self, id: &str, name: &str, parts: Vec<Part<'a>>) {
-        let call = self.calls_by_id.get(id).or(self.calls_by_id.get(name)).copied();
+        let call =
+            [id, name].into_iter().find_map(|key| self.calls_by_id.get_mut(key)?.pop_front());
         let tool = match call.map(|at| &self.items[at].kind) {
             Some(Kind::Call(call)) => &call.name,
             _ if name.is_empty() => "tool",

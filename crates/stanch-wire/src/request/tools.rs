@@ -47,8 +47,11 @@ impl<'a> Tool<'a> {
 
 impl<'a> Conversation<'a> {
     pub(super) fn read_tools(&mut self) {
-        self.read_tool_list(self.request.get("tools"));
-        self.read_tool_list(self.request.get("functions"));
+        for (list_key, choice_key, _) in self.tool_controls() {
+            self.read_tool_list(self.request.get(list_key));
+            // Looking it up reveals a repeat, which could undo a withdrawal.
+            self.request.get(choice_key);
+        }
     }
 
     pub(super) fn read_tool_list(&mut self, list: Option<Value<'a>>) {
@@ -66,6 +69,7 @@ impl<'a> Conversation<'a> {
     pub fn restrict_tools(&self, edits: &mut Edits<'a>, hidden: &[&Tool<'a>], withdraw: bool) {
         let request = self.request;
         let starts = hidden.iter().map(|tool| tool.definition.span().start).collect();
+        let names: HashSet<&str> = hidden.iter().map(|tool| &*tool.name).collect();
         if !hidden.is_empty() {
             for list in request.list("input").filter_map(|item| item.get("tools")) {
                 prune(edits, list, &starts);
@@ -73,12 +77,11 @@ impl<'a> Conversation<'a> {
         }
         let mut removed = Vec::new();
         for (list_key, choice_key, none) in self.tool_controls() {
-            let (list, choice) = (request.get(list_key), request.get_all(choice_key));
+            let (list, choice) = (request.get(list_key), request.get(choice_key));
             let is_emptied =
                 list.is_some_and(|list| !hidden.is_empty() && prune(edits, list, &starts));
-            let names_hidden = |choice: &Value| {
-                hidden.iter().any(|tool| choice.raw().contains(&format!("\"{}\"", tool.name)))
-            };
+            let names_hidden =
+                |choice: &Value| choice.raw().split('"').any(|word| names.contains(word));
             if is_emptied {
                 // Providers refuse an empty list, and settings for tools that are not there.
                 removed.extend(
@@ -86,7 +89,6 @@ impl<'a> Conversation<'a> {
                 );
             } else if withdraw && list.is_some_and(|list| list.one_or_many().next().is_some()) {
                 edits.set(request, choice_key, none);
-                removed.extend(choice.skip(1));
             } else {
                 removed.extend(choice.filter(names_hidden));
             }
@@ -95,13 +97,13 @@ impl<'a> Conversation<'a> {
     }
 
     /// Each list of tools, with the key and the value that switch it off.
-    fn tool_controls(&self) -> Vec<(&'static str, &'static str, &'static str)> {
+    fn tool_controls(&self) -> [(&'static str, &'static str, &'static str); 2] {
         let tools = match self.api {
             Api::Chat | Api::Responses => ("tools", "tool_choice", r#""none""#),
             Api::Anthropic => ("tools", "tool_choice", r#"{"type":"none"}"#),
             Api::Gemini => ("tools", "toolConfig", r#"{"functionCallingConfig":{"mode":"NONE"}}"#),
         };
-        vec![tools, ("functions", "function_call", r#""none""#)]
+        [tools, ("functions", "function_call", r#""none""#)]
     }
 }
 

@@ -77,6 +77,36 @@ fn unknown_shapes_are_read_rather_than_skipped() {
 }
 
 #[test]
+fn no_other_key_excuses_a_text() {
+    for block in [
+        json!({"type": "text", "text": "One two", "functionCall": {}}),
+        json!({"type": "tool_use", "text": "One two"}),
+        json!({"type": "tool_result", "content": "", "text": "One two"}),
+        json!({"type": "url", "note": "One two"}),
+        json!({"type": "text", "text": "Hi", "status": "One two"}),
+    ] {
+        let items = read(Api::Chat, json!({"messages": [{"content": [block]}]})).unwrap();
+        assert_eq!(items.join("\n").matches("One two").count(), 1, "{block}");
+    }
+    let item =
+        json!({"type": "function_call_output", "role": "system", "content": "", "output": "One"});
+    assert_eq!(read(Api::Responses, json!({"input": [item]})).unwrap(), ["Result tool: One"]);
+    assert_eq!(read(Api::Chat, json!({"prompt": [[1, 2]]})).unwrap_err().reason(), "unsupported");
+}
+
+#[test]
+fn calls_without_ids_are_answered_in_order() {
+    let call = |at| json!({"functionCall": {"name": "get", "args": {"at": at}}});
+    let result = json!({"functionResponse": {"name": "get", "response": {}}});
+    let body = json!({"contents": [{"role": "model", "parts": [call(0), call(1)]}, {"parts": [result, result]}]}).to_string();
+    let document = Document::parse(&body).unwrap();
+    let items = Conversation::read(Api::Gemini, document.root()).unwrap().items;
+    for at in 0..2 {
+        assert_eq!(items[2 + at].kind, Kind::ToolResult { tool: "get".into(), call: Some(at) });
+    }
+}
+
+#[test]
 fn a_key_that_servers_could_read_in_two_ways_is_refused() {
     for message in [
         r#"{"role":"user","content":"a","content":"b"}"#,

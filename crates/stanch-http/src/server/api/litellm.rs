@@ -1,7 +1,7 @@
 //! LiteLLM's generic guardrail endpoint. It can replace texts or block, and nothing else, so any
 //! other restriction becomes a block.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::json;
 use stanch::Source;
@@ -41,7 +41,7 @@ fn screen_request(
     conversation: &Conversation,
     review: &mut Review,
     texts: &[String],
-) -> Result<Action, stanch::Error> {
+) -> Result<Action, Refusal> {
     // `texts` has no roles and its own order, so each is matched to a message by its content.
     let parts = conversation.items.iter().flat_map(|item| &item.parts);
     let mut safe: HashMap<&str, Option<String>> = parts.map(|part| (&*part.text, None)).collect();
@@ -57,7 +57,7 @@ fn screen_request(
     let mut changed: HashMap<&str, String> = HashMap::new();
     changed.extend(safe.into_iter().filter_map(|(text, safe)| Some((text, safe?))));
     changed.extend(review.replacements.iter().map(|(part, safe)| (&*part.text, safe.clone())));
-    let replaceable: std::collections::HashSet<&str> = texts.iter().map(String::as_str).collect();
+    let replaceable: HashSet<&str> = texts.iter().map(String::as_str).collect();
     let cannot_enforce = !review.hidden_tools.is_empty()
         || review.forbids_tools(true) && !conversation.tools.is_empty()
         || changed.keys().any(|text| !replaceable.contains(text));
@@ -78,7 +78,7 @@ fn screen_response(
     review: &mut Review,
     texts: &[String],
     calls: &[ToolCall],
-) -> Result<Action, stanch::Error> {
+) -> Result<Action, Refusal> {
     for text in texts {
         let outcome = review.screen_loose(Source::ModelOutput, text)?;
         if outcome.decision.is_acted_on() {

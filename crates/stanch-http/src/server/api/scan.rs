@@ -10,7 +10,7 @@ use crate::{refusal::Refusal, server::State};
 const MAX_CASES: usize = 10_000;
 
 pub fn scan(state: &State, body: Value) -> Result<String, Refusal> {
-    answer_each(body, |case| {
+    answer_each(state, body, |case| {
         let verdict = state.screener.firewall().scan(&case.text, &case.context())?;
         state.metrics.count_scan(verdict.source, verdict.l4_decision);
         let report = VerdictReport::new(&case.text, &verdict).with_id(&case.id);
@@ -19,7 +19,7 @@ pub fn scan(state: &State, body: Value) -> Result<String, Refusal> {
 }
 
 pub fn validate_challenge(state: &State, body: Value) -> Result<String, Refusal> {
-    answer_each(body, |case| {
+    answer_each(state, body, |case| {
         let mut answer = json!(stanch::challenge::validate(state.screener.firewall(), &case.text));
         answer["id"] = case.id.clone();
         Ok(answer.to_string())
@@ -28,6 +28,7 @@ pub fn validate_challenge(state: &State, body: Value) -> Result<String, Refusal>
 
 /// Answers one case, or a list of them. In a list, a bad case gets an error and the rest go on.
 fn answer_each(
+    state: &State,
     body: Value,
     answer: impl Fn(&Case) -> Result<String, stanch::Error>,
 ) -> Result<String, Refusal> {
@@ -38,10 +39,12 @@ fn answer_each(
     if body.elements().count() > MAX_CASES {
         return Err(Unreadable::TooManyFields(MAX_CASES).into());
     }
+    let deadline = state.screener.deadline();
     let answers = body.elements().map(|case| {
-        Case::parse(case.raw())
-            .and_then(|case| answer(&case).map_err(|error| case.failure(&error)))
-            .unwrap_or_else(|error: CaseError| json!(error).to_string())
+        deadline.check()?;
+        let answered = Case::parse(case.raw())
+            .and_then(|case| answer(&case).map_err(|error| case.failure(&error)));
+        Ok(answered.unwrap_or_else(|error: CaseError| json!(error).to_string()))
     });
-    Ok(format!("[{}]", answers.collect::<Vec<_>>().join(",")))
+    Ok(format!("[{}]", answers.collect::<Result<Vec<_>, Refusal>>()?.join(",")))
 }
