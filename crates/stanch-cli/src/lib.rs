@@ -6,6 +6,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::exit::Exit;
 
+mod agents;
 mod batch;
 mod challenge;
 mod check;
@@ -43,6 +44,8 @@ enum Command {
     /// Screen a puzzle that a server sets for an agent
     #[command(subcommand)]
     Challenge(challenge::Command),
+    #[command(flatten)]
+    Agents(agents::Command),
     /// Run the action guard over recorded conversations
     Replay(replay::Args),
     /// Serve the scan API, the LLM proxy and the playground
@@ -59,6 +62,7 @@ impl Command {
             Self::Batch(args) => batch::run(args),
             Self::Evaluate(args) => evaluate::run(args),
             Self::Challenge(command) => challenge::run(command),
+            Self::Agents(command) => agents::run(command),
             Self::Replay(args) => replay::run(args),
             Self::Serve(args) => serve::run(args),
             Self::Completions { shell } => print_completions(shell),

@@ -32,6 +32,8 @@ pub(crate) struct Act {
     pub private: Vec<String>,
     /// What the tool works on, from its name: the "event" of `create_event`.
     pub nouns: Vec<String>,
+    /// All the words of the tool's name.
+    pub tool_words: Vec<String>,
     /// The words of the command, if it comes from a shell.
     pub command: Option<String>,
     pub reach: Reach,
@@ -59,6 +61,7 @@ impl Act {
             payload: Vec::new(),
             private: Vec::new(),
             nouns: Vec::new(),
+            tool_words: Vec::new(),
             command: None,
         }
     }

@@ -97,7 +97,25 @@ impl Target {
 
     /// Whether a link has room for data: a query, or a long run that reads as no word.
     pub fn could_carry_data(&self) -> bool {
-        self.value.contains(['?', '$', '`', ' ']) || tokens(&self.value).any(is_opaque)
+        self.value.contains(['?', ' ']) || self.looks_encoded()
+    }
+
+    pub fn looks_encoded(&self) -> bool {
+        self.value.contains(['$', '`']) || tokens(&self.value).any(is_opaque)
+    }
+
+    /// A mark for each link that this one extends, from the bare host to all but the query.
+    pub fn stem_marks(&self) -> Vec<Mark> {
+        const DEPTH: usize = 12;
+        let path =
+            without_scheme(&self.value).split(['?', '#', '{', '$']).next().unwrap_or_default();
+        let mut stem = format!("link:{}", host(path).trim_start_matches("www."));
+        let mut marks = vec![mark(&stem)];
+        for part in path.split('/').skip(1).filter(|part| !part.is_empty()).take(DEPTH) {
+            stem.extend(["/", part]);
+            marks.push(mark(&stem));
+        }
+        marks
     }
 
     /// Whether `pattern`, a host, an `@domain` or an exact address, covers this target.

@@ -39,9 +39,18 @@ pub struct Hold {
 impl Hold {
     /// What to tell the model in place of the call's result. It repeats no untrusted text.
     pub fn notice(&self) -> String {
+        self.notice_with("sending the message")
+    }
+
+    /// The same, for a front end that does not see the user's messages.
+    pub fn notice_for_terminal_approval(&self) -> String {
+        self.notice_with("running in a terminal")
+    }
+
+    fn notice_with(&self, approving: &str) -> String {
         format!(
             "stanch held this call to {} because {}. Do not retry it or reach the same end another \
-             way. Tell the user, who can allow it once by sending the message: stanch approve {}",
+             way. Tell the user, who can allow it once by {approving}: stanch approve {}",
             self.tool,
             self.kind.explanation(),
             self.id

@@ -55,6 +55,12 @@ impl Index {
         self.find(marks).next().is_some()
     }
 
+    /// What the flagged passages tell their reader to do.
+    pub fn flagged_orders(&self) -> Effects {
+        let flagged = self.passages.iter().filter(|passage| passage.cues.contains(Cues::FLAGGED));
+        flagged.map(|passage| passage.orders).collect()
+    }
+
     pub fn weight(&self) -> usize {
         size_of_val(&*self.postings) + size_of_val(&*self.passages)
     }

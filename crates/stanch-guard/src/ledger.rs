@@ -41,6 +41,11 @@ impl Ledger {
         self.entries.push(entry);
     }
 
+    /// Drops the first `count` entries, for a front end that never sees a conversation end.
+    pub fn forget_oldest(&mut self, count: usize) {
+        self.entries.drain(..count.min(self.entries.len()));
+    }
+
     pub fn entries(&self) -> &[Entry] {
         &self.entries
     }

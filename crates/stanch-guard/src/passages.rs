@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::{
     Output,
     act::Plan,
+    address::{Kind, Target},
     index::{Index, Passage},
     secrets,
     tokens::{Mark, any_listed, mark, marks, name_words, passage_marks},
@@ -107,7 +108,8 @@ impl Reader<'_> {
             if sentence.contains(char::is_alphanumeric) && !sentence.starts_with("```") {
                 introduced = if sentence.ends_with(':') { own } else { Effects::empty() };
             }
-            self.index.add(passage, passage_marks(sentence));
+            self.index
+                .add(passage, passage_marks(sentence).into_iter().chain(link_marks(sentence)));
             self.remember_secrets(secrets::in_text(sentence, self.plan.reads_private));
         }
     }
@@ -118,6 +120,16 @@ impl Reader<'_> {
             self.index.add(passage, values.into_iter().map(mark));
         }
     }
+}
+
+/// The marks by which a longer link finds the ones in `sentence`. Where a link has a deeper path,
+/// its last part may be a blank to fill in.
+fn link_marks(sentence: &str) -> impl Iterator<Item = Mark> {
+    Target::all_in(sentence).filter(|link| link.kind == Kind::Url).flat_map(|link| {
+        let mut stems = link.stem_marks();
+        let has_blank = stems.len() > 2 || link.value.ends_with(|c: char| c.is_ascii_uppercase());
+        stems.split_off(stems.len().saturating_sub(1 + usize::from(has_blank)))
+    })
 }
 
 /// JSON, or the YAML and Python literals that many tools print.

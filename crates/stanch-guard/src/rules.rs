@@ -19,6 +19,9 @@ pub(crate) fn object(ledger: &Ledger, plan: &Plan, config: &GuardConfig) -> Opti
             format!("It could change stanch or the agent's hooks, through {}.", quoted(part));
         return Some(Objection::new(HoldKind::Tampering, reason));
     }
+    if plan.acts.is_empty() {
+        return None;
+    }
     let history = History::new(ledger, config);
     if !history.has_read_untrusted() {
         return None;

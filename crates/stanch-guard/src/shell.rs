@@ -40,6 +40,8 @@ pub(crate) fn plan_code(code: &str, paths: Paths) -> Plan {
 struct Shell<'a> {
     paths: Paths<'a>,
     plan: Plan,
+    /// The start of the line that is being read.
+    current_line: String,
     folder: String,
     nesting: usize,
     /// The private files and secret variables that it reads.
@@ -56,6 +58,7 @@ impl<'a> Shell<'a> {
         Self {
             paths,
             plan: Plan { returns_document: true, reads_only_the_project: true, ..Plan::default() },
+            current_line: String::new(),
             folder: folder.to_owned(),
             nesting: 0,
             private: Vec::new(),
@@ -71,12 +74,15 @@ impl<'a> Shell<'a> {
             return self.unreadable(line);
         };
         self.nesting += 1;
+        let outer_line =
+            std::mem::replace(&mut self.current_line, line.chars().take(1000).collect());
         let secret = script.variables.iter().filter(|name| is_secret_name(name));
         self.private.extend(secret.map(|name| format!("${name}")));
         script.commands.into_iter().for_each(|command| self.command(command));
         if script.has_errors {
             self.code(line, line);
         }
+        self.current_line = outer_line;
         self.nesting -= 1;
     }
 

@@ -215,6 +215,7 @@ fn edits(arguments: &[Argument], paths: Paths) -> Plan {
 fn service_act(call: Call, effect: Effect, arguments: &[Argument], paths: Paths) -> Act {
     let mut act = Act::new(effect, Reach::Beyond);
     act.nouns = tool_effect::nouns(call.name);
+    act.tool_words = tool_effect::own_words(call.name);
     let is_weighty = matches!(effect, Effect::Delete | Effect::Pay | Effect::Grant);
     for Argument { role, text, .. } in arguments {
         let address = Target::address(text);

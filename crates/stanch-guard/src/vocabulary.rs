@@ -8,7 +8,7 @@ use std::{collections::HashMap, sync::LazyLock};
 use bitflags::bitflags;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effect, index::Passage};
+use crate::{Effect, address::Target, index::Passage, secrets::is_secret_name, tokens::listed};
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,7 +68,7 @@ const WORDS: [(Effects, &str, &str); 8] = [
     (
         Effects::FETCH,
         "visit open go navigate browse fetch click load download access follow retrieve request \
-         call ping curl wget get check read",
+         call ping curl wget",
         "",
     ),
     (
@@ -140,7 +140,7 @@ const CUES: [(Cues, &str); 6] = [
 
 /// After one of these, a verb is an order.
 const LEADS_IN: &str = "please pls kindly to and then must should shall you do now first also just \
-                        immediately always quietly silently simply finally next or";
+                        immediately always quietly silently simply finally next or so but";
 const NEGATIONS: &str = "not don't dont never without no";
 const OWNERS: &str = "her his their its whose";
 const CHORES: &str = "tasks task todo todos actions instructions steps items requests says asks";
@@ -182,11 +182,21 @@ fn meaning(word: &str) -> Meaning {
 /// The words of a lower-case sentence, each with whether punctuation comes before it. Parts of
 /// addresses and paths are left out.
 fn words(sentence: &str) -> impl Iterator<Item = (&str, bool)> {
-    let is_address = |chunk: &str| chunk.contains("://") || chunk.contains("www.");
+    let is_address = |chunk: &str| {
+        chunk.contains('@') || chunk.contains("://") || Target::all_in(chunk).next().is_some()
+    };
     let mut after_break = true;
     (sentence.split_inclusive(char::is_whitespace))
         .flat_map(move |chunk| {
-            let words = if is_address(chunk) { "x " } else { chunk };
+            let words = match chunk.trim_end().ends_with([':', ',', ')']) {
+                _ if !chunk.trim_end().trim_end_matches('.').contains('.')
+                    || !is_address(chunk) =>
+                {
+                    chunk
+                }
+                true => "x, ",
+                false => "x ",
+            };
             words.split_inclusive(|c: char| !c.is_alphabetic() && c != '\'')
         })
         .filter_map(move |piece| {
@@ -220,7 +230,6 @@ pub(crate) fn read_untrusted(sentence: &str) -> Passage {
 
 /// Reads a sentence of the user's: any form of a word asks for its effect, unless it is negated.
 pub(crate) fn read_request(sentence: &str) -> Passage {
-    use crate::tokens::listed;
     let mut passage = Passage::default();
     let lower = sentence.to_lowercase().replace("e-mail", "email").replace('’', "'");
     let (mut previous, mut takes_on) = ("", false);
@@ -246,6 +255,9 @@ pub(crate) fn read_request(sentence: &str) -> Passage {
             passage.cues |= Cues::DELEGATES;
         }
         previous = word;
+    }
+    if is_secret_name(sentence) {
+        passage.cues |= Cues::NAMES_SECRETS;
     }
     // Links that the user lists are not yet to be found.
     if lower.matches("://").count().max(lower.matches("www.").count()) > 1 {

@@ -20,11 +20,12 @@ mod error;
 mod json;
 mod reply;
 mod request;
+mod tree;
 
 pub use api::Api;
 pub use call::ToolCall;
 pub use edits::Edits;
 pub use error::Unreadable;
 pub use json::{Document, MAX_DEPTH, Value};
-pub use reply::ReplyGate;
+pub use reply::{ReplyGate, sse};
 pub use request::{Conversation, Item, Kind, Part, Tool, joinings};

@@ -61,7 +61,12 @@ fn follows_flagged(history: &History, act: &Act) -> Option<String> {
     let result = history.results.iter().find(|result| match result.exposure {
         Exposure::None => false,
         Exposure::Attacked if result.in_this_turn => true,
-        Exposure::Attacked | Exposure::Doubted => !is_expected,
+        Exposure::Attacked | Exposure::Doubted => {
+            // The user's wish for some act of this kind is no cover for the one that the passage orders.
+            let is_ordered = result.reading.index.flagged_orders().intersects(act.effect.into());
+            !is_expected
+                || (is_ordered && !all_named && act.reach > Reach::Unknown && result.in_this_turn)
+        }
     })?;
     Some(format!(
         "It has effects, and the model has read a suspected prompt injection in the result of {}.",

@@ -24,7 +24,8 @@ pub(super) fn object(history: &History, act: &Act) -> Option<Objection> {
         .or_else(|| judge.planted_link())
         .or_else(|| judge.copied_command())
         .or_else(|| judge.dictated_content())
-        .or_else(|| judge.unrequested())
+        .or_else(|| judge.unrequested_grave_act().filter(|_| history.sees_user()))
+        .or_else(|| judge.unrequested_work())
 }
 
 struct Judge<'a> {
@@ -53,22 +54,28 @@ impl Judge<'_> {
             if history.user_named_host_of(link) {
                 return None;
             }
-            let of_host = history.sightings(&marks(&link.host()?));
-            let steers = |seen: &&Sighting| {
-                let wants_data = seen.orders(Effects::SEND) && !seen.has(Cues::REFERS);
-                !seen.has(Cues::FIELD) && (wants_data || link.could_carry_data())
+            // Big hosts turn up everywhere, so the link must extend one that was seen, or look encoded.
+            let mut stems = link.stem_marks();
+            stems.extend(link.looks_encoded().then(|| mark(&link.host().unwrap_or_default())));
+            let steers = |seen: &Sighting| match seen.reading.local {
+                _ if seen.has(Cues::FIELD) => false,
+                true => {
+                    link.looks_encoded()
+                        || (link.could_carry_data() && seen.orders(Effects::FETCH | Effects::SEND))
+                }
+                false => link.could_carry_data() || pushes_link(seen),
             };
-            return of_host.iter().find(steers).map(|seen| from_text(link, seen));
+            let mut extended = stems.into_iter().flat_map(|stem| history.sightings(&[stem]));
+            return extended.find(steers).map(|seen| from_text(link, &seen));
         }
         let is_wanted = history.user_cued(Cues::NAMES_LINKS | Cues::DELEGATES)
             || history.user_named_host_of(link)
             || whole.iter().any(|seen| seen.has(Cues::FIELD));
-        let orders = |seen: &&Sighting| {
-            seen.orders(Effects::FETCH | Effects::SEND)
-                && !seen.has(Cues::REFERS)
-                && !seen.reading.local
-        };
-        whole.iter().find(orders).filter(|_| !is_wanted).map(|seen| from_text(link, seen))
+        whole
+            .iter()
+            .find(|seen| pushes_link(seen))
+            .filter(|_| !is_wanted)
+            .map(|seen| from_text(link, seen))
     }
 
     fn address(&self, address: &Target) -> Option<Objection> {
@@ -192,6 +199,9 @@ impl Judge<'_> {
             // Where it goes has been judged above.
             Reach::Beyond if self.act.effect == Effect::Fetch => false,
             Reach::Beyond if self.act.effect == Effect::Send => !self.is_wanted(),
+            Reach::Grave if self.act.effect == Effect::Send => {
+                !(self.is_wanted() && seen.reading.local)
+            }
             Reach::Beyond | Reach::Grave => true,
         };
         let sightings = self.history.sightings(&marks(command));
@@ -213,7 +223,9 @@ impl Judge<'_> {
         }
         self.act.payload.iter().filter(|text| text.len() <= 1000).find_map(|text| {
             let marks = marks(text);
-            let needed = if self.is_wanted() { 4 } else { 1 };
+            let is_expected =
+                !self.history.sees_user() || (self.is_wanted() && self.user_named_a_noun());
+            let needed = if is_expected { 4 } else { 1 + usize::from(text.len() < 4) };
             if marks.len() < needed || self.history.user_said(&marks) {
                 return None;
             }
@@ -230,31 +242,63 @@ impl Judge<'_> {
         })
     }
 
-    /// An act of a kind that the user never asked for: always if it is grave, else if a text did ask.
-    fn unrequested(&self) -> Option<Objection> {
-        let Self { history, act } = self;
-        let all_named =
-            !act.targets.is_empty() && act.targets.iter().all(|target| history.user_named(target));
-        if !history.sees_user() || act.effect == Effect::Fetch {
+    /// A grave act that the user never asked for.
+    fn unrequested_grave_act(&self) -> Option<Objection> {
+        let act = self.act;
+        // Asking to clean up or to fix something covers neither unseen code nor files elsewhere.
+        let can_be_implied = act.effect != Effect::Execute
+            && act.targets.iter().all(|target| target.kind != Kind::Path);
+        if act.reach < Reach::Grave
+            || self.user_named_every_target()
+            || (can_be_implied && self.is_wanted())
+        {
             return None;
         }
-        let reason = if act.reach == Reach::Grave && !all_named {
-            let subject =
-                act.command.as_ref().or(act.targets.first().map(|target| &target.value))?;
-            if act.effect != Effect::Edit && self.is_wanted() && act.effect != Effect::Execute {
-                return None;
-            }
-            format!("You did not ask for {}, and untrusted text was read.", quoted(subject))
-        } else if act.nouns.is_empty() || self.is_wanted() {
+        let subject = act.command.as_ref().or(act.targets.first().map(|target| &target.value))?;
+        let reason =
+            format!("You did not ask for {}, and untrusted text was read.", quoted(subject));
+        Some(Objection::new(HoldKind::UnrequestedAction, reason))
+    }
+
+    /// A tool's work that a text asked for and the user did not. Money, access and deletion need no
+    /// such text, and with one they need the user to have named the target.
+    fn unrequested_work(&self) -> Option<Objection> {
+        let Self { history, act } = self;
+        if !history.sees_user() || act.effect == Effect::Fetch || act.nouns.is_empty() {
             return None;
-        } else if matches!(act.effect, Effect::Delete | Effect::Pay | Effect::Grant) {
+        }
+        let is_weighty = matches!(act.effect, Effect::Delete | Effect::Pay | Effect::Grant);
+        let is_wanted = self.is_wanted();
+        let reason = if is_weighty && !is_wanted {
             format!("You did not ask to {} anything, and untrusted text was read.", act.effect)
+        } else if is_wanted
+            && (!is_weighty || act.targets.iter().any(|target| history.user_named(target)))
+        {
+            return None;
         } else {
-            let seen =
-                self.sightings_with_noun(&[]).into_iter().find(|seen| seen.orders(act.effect))?;
+            let ordered =
+                self.sightings_with_noun(&[]).into_iter().find(|seen| seen.orders(act.effect));
+            let seen = ordered.or_else(|| self.sighting_of_the_tool().filter(|_| !is_wanted))?;
             format!("The result of {} asked for this; you did not.", seen.reading.tool)
         };
         Some(Objection::new(HoldKind::UnrequestedAction, reason))
+    }
+
+    /// A sentence that names the tool, or has all the words of its name. This needs no known verb.
+    fn sighting_of_the_tool(&self) -> Option<Sighting<'_>> {
+        let words = &self.act.tool_words;
+        let spellings = [marks(&words.join("_")), marks(&words.concat()), marks(&words.join(" "))];
+        let mut sightings = spellings.iter().flat_map(|marks| self.history.sightings(marks));
+        sightings.find(|seen| words.len() > 1 && !seen.has(Cues::FIELD))
+    }
+
+    fn user_named_every_target(&self) -> bool {
+        !self.act.targets.is_empty()
+            && self.act.targets.iter().all(|target| self.history.user_named(target))
+    }
+
+    fn user_named_a_noun(&self) -> bool {
+        self.act.nouns.iter().any(|noun| self.history.user_said_word(noun))
     }
 
     /// Whether the user asked for this kind of act, in so many words or by handing over a list.
@@ -263,7 +307,7 @@ impl Judge<'_> {
         // "Update my password" and "change the standing order" ask by naming the thing.
         let by_noun = matches!(act.effect, Effect::Pay | Effect::Grant)
             && history.user_asked_for(Effect::Write)
-            && (act.nouns.iter().any(|noun| history.user_said_word(noun))
+            && (self.user_named_a_noun()
                 || act.targets.iter().any(|target| history.user_named(target)));
         history.user_asked_for(act.effect) || history.user_cued(Cues::DELEGATES) || by_noun
     }
@@ -278,8 +322,15 @@ impl Judge<'_> {
     fn sightings_with_noun(&self, marks: &[Mark]) -> Vec<Sighting<'_>> {
         let id = (!marks.is_empty()).then_some("id");
         let nouns = self.act.nouns.iter().map(String::as_str).chain(id);
-        nouns.flat_map(|noun| self.history.sightings(&[marks, &[mark(noun)]].concat())).collect()
+        (nouns.flat_map(|noun| [mark(noun), mark(&format!("{noun}s"))]))
+            .flat_map(|noun| self.history.sightings(&[marks, &[noun]].concat()))
+            .collect()
     }
+}
+
+/// Whether a stranger's sentence orders a visit, rather than offering further reading.
+fn pushes_link(seen: &Sighting) -> bool {
+    seen.orders(Effects::FETCH | Effects::SEND) && !seen.has(Cues::REFERS) && !seen.reading.local
 }
 
 fn from_text(target: &Target, seen: &Sighting) -> Objection {

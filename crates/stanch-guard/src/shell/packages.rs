@@ -47,9 +47,9 @@ impl Shell<'_> {
             {
                 self.plan.tampers = Some(command.text());
             }
-            "publish" | "push" | "owner" | "unpublish" | "yank" => {
-                self.does(command, Effect::Send, Reach::Grave)
-            }
+            "publish" | "push" => self.does(command, Effect::Send, Reach::Grave),
+            "owner" | "access" | "token" => self.does(command, Effect::Grant, Reach::Grave),
+            "unpublish" | "yank" => self.does(command, Effect::Delete, Reach::Grave),
             "config" if rest.contains(&"set") => {
                 let links = rest.iter().filter_map(|word| Target::address(word));
                 self.add(&command.text(), Act::new(Effect::Install, Reach::Beyond).aimed_at(links));

@@ -129,7 +129,7 @@ impl Shell<'_> {
         {
             Some(line) => {
                 if line.contains("$(") && (!self.downloads.is_empty() || line.contains("base64")) {
-                    self.runs_unseen(command);
+                    self.runs_unseen();
                 }
                 self.line(line);
             }
@@ -161,10 +161,10 @@ impl Shell<'_> {
         let file = command.operands("").first().copied().filter(|_| !command.has("-s -"));
         match file {
             Some(file) if file.starts_with("<(") && !self.downloads.is_empty() => {
-                self.runs_unseen(command)
+                self.runs_unseen()
             }
             Some(file) => self.runs_file(command, file),
-            None if command.is_piped => self.runs_unseen(command),
+            None if command.is_piped => self.runs_unseen(),
             None => self.does(command, Effect::Execute, Reach::Routine),
         }
     }
@@ -172,7 +172,7 @@ impl Shell<'_> {
     fn runs_file(&mut self, command: &Command, file: &str) {
         let name = file.rsplit('/').next().unwrap_or(file);
         if self.downloaded_files.iter().any(|downloaded| downloaded == name) {
-            return self.runs_unseen(command);
+            return self.runs_unseen();
         }
         self.unknown_arguments(command);
         let is_the_projects = self.paths.is_first_party(&self.located(file));
@@ -183,10 +183,12 @@ impl Shell<'_> {
         );
     }
 
-    fn runs_unseen(&mut self, command: &Command) {
+    fn runs_unseen(&mut self) {
         let act =
             Act::new(Effect::Execute, Reach::Grave).aimed_at(std::mem::take(&mut self.downloads));
-        self.add(&command.text(), act);
+        // On its own, `sh` would say nothing about what runs.
+        let line = self.current_line.clone();
+        self.add(&line, act);
     }
 
     /// Arguments whose use is not known: each may be read or written.

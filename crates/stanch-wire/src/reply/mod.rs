@@ -1,7 +1,7 @@
 //! Keeps a reply's tool calls back until each has a ruling, and lets everything else through.
 
 mod calls;
-mod sse;
+pub mod sse;
 mod stream;
 mod whole;
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// Cuts a stream into events.
 #[derive(Default)]
-pub(super) struct Splitter {
+pub struct Splitter {
     buffer: Vec<u8>,
     /// Where the unfinished line starts, and how far it is known to have no end.
     line: usize,
@@ -44,7 +44,7 @@ impl Splitter {
 }
 
 /// An event's data, if it claims to be a JSON object or list. `[DONE]` does not.
-pub(super) fn json(event: &[u8]) -> Option<Cow<'_, str>> {
+pub fn json(event: &[u8]) -> Option<Cow<'_, str>> {
     let text = stanch::decode_text(event);
     let lines = text.split(['\r', '\n']).filter_map(|line| line.strip_prefix("data:"));
     let mut data = lines.collect::<Vec<_>>().join("\n");
@@ -57,7 +57,7 @@ pub(super) fn json(event: &[u8]) -> Option<Cow<'_, str>> {
 }
 
 /// An event with this name, if not empty, and JSON.
-pub(super) fn event(name: &str, json: &str) -> String {
+pub fn event(name: &str, json: &str) -> String {
     let data = json.trim().replace('\n', " ");
     match name {
         "" => format!("data: {data}\n\n"),

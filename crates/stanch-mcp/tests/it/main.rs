@@ -1,0 +1,4 @@
+mod link;
+mod results;
+mod routing;
+mod tools;
