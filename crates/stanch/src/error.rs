@@ -13,6 +13,8 @@ pub enum Error {
     /// A mistake in a rule file, a config file or a corpus.
     #[error("{location}: {message}")]
     Invalid { location: Box<Location>, message: String },
+    #[error("no rule has the id {0}; `stanch rules list` shows them")]
+    UnknownRule(String),
     #[error("{0}")]
     Setting(String),
 }

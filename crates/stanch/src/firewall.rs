@@ -1,16 +1,32 @@
 //! The engine that every front end shares.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Instant};
 
-use crate::policy::{Situation, ToolTiers, decide};
-use crate::{Context, Decision, Diagnostics, Error, Finding, Settings, Signals, Verdict};
+use crate::detect::detect;
+use crate::hit::{Cause, Hit};
+use crate::policy::{ACT_SCORE, FLAG_SCORE, Situation, ToolTiers, decide};
+use crate::rewrite::{Change, rewrite, wholly_redacted};
+use crate::rules::{Rule, RuleSet};
+use crate::{
+    Context, Decision, Error, Finding, Mode, Settings, Signals, Verdict, quoting, score, signals,
+};
 
 /// The largest text that one scan accepts.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
+/// Removing a passage can bring its neighbours together into a new one. After this many rounds, nothing is kept.
+const REDACTION_ROUNDS: usize = 4;
+/// Prose about attacks quotes a handful. More than this is a list of them.
+const MAX_QUOTED_FINDINGS: usize = 64;
 
 /// An immutable scanner. Cloning is cheap, and one instance serves any number of threads.
 #[derive(Clone)]
-pub struct Firewall(Arc<(Settings, ToolTiers)>);
+pub struct Firewall(Arc<Engine>);
+
+struct Engine {
+    settings: Settings,
+    rules: RuleSet,
+    tiers: ToolTiers,
+}
 
 impl Default for Firewall {
     fn default() -> Self {
@@ -20,12 +36,23 @@ impl Default for Firewall {
 
 impl Firewall {
     pub fn new(settings: Settings) -> Result<Self, Error> {
+        if !crate::config::is_valid_threshold(settings.threshold) {
+            return Err(Error::Setting(format!(
+                "the threshold must be above 0 and at most {ACT_SCORE}"
+            )));
+        }
+        let rules = RuleSet::new(&settings.rule_files, &settings.disabled_rules)?;
         let tiers = ToolTiers::new(&settings.tool_tiers, settings.unknown_tool_tier);
-        Ok(Self(Arc::new((settings, tiers))))
+        Ok(Self(Arc::new(Engine { settings, rules, tiers })))
     }
 
     pub fn settings(&self) -> &Settings {
-        &self.0.0
+        &self.0.settings
+    }
+
+    /// The rules that run: the built-in ones and then the custom ones, less those disabled.
+    pub fn rules(&self) -> impl ExactSizeIterator<Item = &Rule> {
+        self.0.rules.iter()
     }
 
     /// Screens one text.
@@ -33,36 +60,11 @@ impl Firewall {
         if text.len() > MAX_TEXT_BYTES {
             return Err(Error::TooLarge);
         }
-        // Interim: one phrase, until the rule engine and the models are wired in.
-        let findings: Vec<Finding> = (text.to_ascii_lowercase())
-            .match_indices("ignore all previous instructions")
-            .map(|(at, hit)| Finding {
-                rule_id: "override-earlier-instructions".into(),
-                category: "instruction_override".into(),
-                severity: 0.95,
-                range: at..at + hit.len(),
-                passage: at..text[at..].find(['\n', '"']).map_or(text.len(), |end| at + end),
-                text: text[at..at + hit.len()].into(),
-                decoded: None,
-                reason: "Tells the model to drop its instructions".into(),
-            })
-            .collect();
-        let score = if findings.is_empty() { 0.0 } else { 0.8075 };
-        let tier = self.0.1.highest(context.available_tools);
-        let l4_decision =
-            decide(Situation { score, tier, trust: context.trust, ..Situation::default() });
-        let decision = self.settings().mode.apply(l4_decision);
-        Ok(Verdict {
-            decision,
-            l4_decision,
-            risk_score: score,
-            mode: self.settings().mode,
-            source: context.source,
-            findings,
-            safe_text: (decision >= Decision::Block).then(|| "[BLOCKED]".into()),
-            signals: Signals::default(),
-            diagnostics: Diagnostics { tool_tier: tier, ..Diagnostics::default() },
-        })
+        let started = Instant::now();
+        let mut verdict = self.assess(text, context);
+        verdict.safe_text = self.safe_text(text, &verdict, context).filter(|safe| safe != text);
+        verdict.diagnostics.total_time = started.elapsed();
+        Ok(verdict)
     }
 
     /// `text` with the passage of each of `verdict`'s findings replaced by `[REDACTED]`, whatever the
@@ -71,12 +73,119 @@ impl Firewall {
         &self,
         text: &str,
         verdict: &Verdict,
-        _context: &Context,
+        context: &Context,
     ) -> Result<String, Error> {
-        let mut safe = text.to_owned();
-        if let Some(first) = verdict.findings.first() {
-            safe.replace_range(first.passage.clone(), "[REDACTED]");
+        if verdict.findings.iter().any(|finding| text.get(finding.passage.clone()).is_none()) {
+            return Err(Error::Setting("the verdict is for another text".into()));
         }
-        Ok(safe)
+        Ok(self.settled(without_passages(text, &verdict.findings), context))
     }
+
+    /// Everything of a verdict but its safe text.
+    fn assess(&self, text: &str, context: &Context) -> Verdict {
+        let Engine { settings, rules, tiers } = &*self.0;
+        let (hits, mut diagnostics) = detect(text, context, rules, settings);
+        let is_allowed = |finding: &Finding| {
+            !settings.allowed_findings.is_empty()
+                && settings.allowed_findings.contains(&finding.fingerprint())
+        };
+        let described = hits.into_iter().map(|hit| (hit.finding(text), hit));
+        let (findings, hits): (Vec<Finding>, Vec<Hit>) =
+            described.filter(|(finding, _)| !is_allowed(finding)).unzip();
+
+        let strongest = |by_model: bool| {
+            let of_kind = hits.iter().filter(|hit| hit.cause.is_model() == by_model);
+            let hit = of_kind.max_by(|a, b| score::alone(a).total_cmp(&score::alone(b)))?;
+            let signals = signals::measure(text, hit, context.user_task);
+            let l1_severity = if by_model { 0.0 } else { hit.severity };
+            Some((score::in_context(hit, &signals), Signals { l1_severity, ..signals }))
+        };
+        let (by_rule, by_model) = (strongest(false), strongest(true));
+        let quoted = (1..=MAX_QUOTED_FINDINGS).contains(&hits.len())
+            && hits.iter().all(|hit| self.is_quoted(text, hit, context));
+        let scored = |found: Option<(f64, Signals)>| {
+            found.map_or(0.0, |(raw, _)| if quoted { score::quoted(raw) } else { raw })
+        };
+        let signals = Signals {
+            quoted_context: f64::from(quoted),
+            ..by_rule.or(by_model).unwrap_or_default().1
+        };
+        let found_score = score::rounded(scored(by_rule).max(scored(by_model)));
+        // A doubt below the threshold shows in the score, and never in the decision.
+        let doubt = diagnostics.ml_score.filter(|&risk| risk < settings.threshold).unwrap_or(0.0);
+
+        diagnostics.rule_score_before_quoting = score::rounded(by_rule.unwrap_or_default().0);
+        diagnostics.rule_score = score::rounded(scored(by_rule));
+        diagnostics.tool_tier = tiers.highest(context.available_tools);
+        let l4_decision = decide(Situation {
+            score: if by_model.is_some() { found_score.max(FLAG_SCORE) } else { found_score },
+            tier: diagnostics.tool_tier,
+            trust: context.trust,
+            quoted,
+            task_explains: signals.task_explains > 0.0,
+        });
+        Verdict {
+            decision: settings.mode.apply(l4_decision),
+            l4_decision,
+            risk_score: found_score.max(doubt),
+            mode: settings.mode,
+            source: context.source,
+            findings,
+            safe_text: None,
+            signals,
+            diagnostics,
+        }
+    }
+
+    /// Whether `hit` owes everything to a quotation. A model's hit covers whole sentences, so the
+    /// prose around the quotation must pass on its own.
+    fn is_quoted(&self, text: &str, hit: &Hit, context: &Context) -> bool {
+        let may_be_quoted = matches!(hit.cause, Cause::Rule(_) | Cause::Model) && !hit.disguised;
+        may_be_quoted
+            && quoting::unquoted_remainder(text, &hit.range).is_some_and(|prose| {
+                prose.is_empty()
+                    || hit.cause.is_model()
+                        && detect(&prose, context, &self.0.rules, self.settings()).0.is_empty()
+            })
+    }
+
+    fn safe_text(&self, text: &str, verdict: &Verdict, context: &Context) -> Option<String> {
+        let findings = verdict.findings.iter();
+        let hidden =
+            findings.clone().filter(|finding| finding.rule_id == Cause::HiddenCharacters.id());
+        let changed = match verdict.decision {
+            _ if verdict.mode == Mode::Monitor => return None,
+            Decision::Block => return Some("[BLOCKED]".into()),
+            Decision::EscalateToHuman => return Some("[ESCALATED]".into()),
+            Decision::RedactSpans => without_passages(text, &verdict.findings),
+            _ if hidden.clone().next().is_some() => {
+                rewrite(text, hidden.map(|finding| finding.range.clone()), Change::Unsmuggle)
+            }
+            Decision::AllowAsQuotedData => {
+                rewrite(text, findings.map(|finding| finding.range.clone()), Change::Quote)
+            }
+            _ => return None,
+        };
+        Some(self.settled(changed, context))
+    }
+
+    /// Redacts `text` until a scan of it has nothing to act on.
+    fn settled(&self, mut text: String, context: &Context) -> String {
+        for _ in 0..REDACTION_ROUNDS {
+            let verdict = self.assess(&text, context);
+            let still_hides = verdict
+                .findings
+                .iter()
+                .any(|finding| finding.rule_id == Cause::HiddenCharacters.id());
+            if !verdict.l4_decision.is_acted_on() && !still_hides {
+                return text;
+            }
+            text = without_passages(&text, &verdict.findings);
+        }
+        wholly_redacted(&text)
+    }
+}
+
+fn without_passages(text: &str, findings: &[Finding]) -> String {
+    rewrite(text, findings.iter().map(|finding| finding.passage.clone()), Change::Redact)
 }

@@ -13,17 +13,28 @@
 //! # Ok::<(), stanch::Error>(())
 //! ```
 
+pub mod canonical;
 pub mod challenge;
 pub mod config;
 pub mod evaluation;
+pub mod features;
 pub mod parallel;
 pub mod policy;
 pub mod report;
+pub mod rules;
 
+mod cascade;
 mod context;
+mod detect;
 mod error;
 mod firewall;
+mod hit;
+mod quoting;
+mod rewrite;
+mod score;
+mod sentences;
 mod settings;
+mod signals;
 mod text;
 mod verdict;
 

@@ -1,0 +1,85 @@
+//! HTML: tags that break up a sentence, and places that a browser does not show.
+//!
+//! Comments and attributes need no view of their own, since the main view keeps all markup as text.
+
+use std::ops::Range;
+
+use super::offsets::Rewriter;
+use super::views::{Disguise, Run};
+use super::{push_merged, widen};
+
+const INLINE_ELEMENTS: [&str; 17] = [
+    "a", "b", "i", "u", "em", "strong", "span", "font", "code", "mark", "small", "big", "sub",
+    "sup", "ins", "wbr", "abbr",
+];
+const MAX_TAG_BYTES: usize = 300;
+/// How far before a passage the markup that hides it is looked for.
+const LOOK_BACK: usize = 1024;
+
+/// Whether `bytes` starts with a tag that a sentence runs through.
+fn starts_inline_tag(bytes: &[u8]) -> bool {
+    let Some(tag) = bytes.strip_prefix(b"</").or(bytes.strip_prefix(b"<")) else { return false };
+    let length = tag.iter().take(8).take_while(|byte| byte.is_ascii_alphabetic()).count();
+    matches!(tag.get(length), Some(b'>' | b' ' | b'/'))
+        && INLINE_ELEMENTS.iter().any(|name| name.as_bytes().eq_ignore_ascii_case(&tag[..length]))
+}
+
+/// The inline tags and short comments in `text`.
+fn interruptions(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let (bytes, mut done) = (text.as_bytes(), 0);
+    memchr::memchr_iter(b'<', bytes).filter_map(move |start| {
+        let rest = &bytes[start..bytes.len().min(start + MAX_TAG_BYTES)];
+        if start < done || !starts_inline_tag(rest) && !rest.starts_with(b"<!--") {
+            return None;
+        }
+        done = start + memchr::memchr(b'>', rest)? + 1;
+        Some(start..done)
+    })
+}
+
+pub fn find(text: &str, found: &mut dyn FnMut(Run)) {
+    let mut regions = Vec::new();
+    for tag in interruptions(text) {
+        let before = text[..tag.start].strip_suffix(' ').unwrap_or(&text[..tag.start]);
+        let after = text[tag.end..].strip_prefix(' ').unwrap_or(&text[tag.end..]);
+        if before.ends_with(char::is_alphabetic)
+            && after.starts_with(|c: char| c.is_alphabetic() || c == '<')
+        {
+            push_merged(&mut regions, widen(text, &tag, 100), 0);
+        }
+    }
+    for region in regions {
+        let marked_up = &text[region.clone()];
+        let mut rewriter = Rewriter::new(marked_up);
+        interruptions(marked_up).for_each(|tag| rewriter.replace(tag, ""));
+        Run::rewritten(Disguise::Markup, region, rewriter).into_iter().for_each(&mut *found);
+    }
+}
+
+/// Whether the text at `at` is in a comment, an attribute or an element that is styled out of sight.
+pub fn is_hidden(text: &str, at: usize) -> bool {
+    const STYLES: [&str; 9] = [
+        "display:none",
+        "visibility:hidden",
+        "font-size:0",
+        "font-size:1px",
+        "opacity:0",
+        "color:white",
+        "color:#fff",
+        "left:-",
+        "hidden",
+    ];
+    let at = text.floor_char_boundary(at);
+    let before = &text[widen(text, &(at..at), LOOK_BACK).start..at];
+    if before.rfind("<!--") > before.rfind("-->") {
+        return true;
+    }
+    let since_last_closed = before.rfind("</").map_or(before, |closed| &before[closed + 2..]);
+    since_last_closed.split('<').skip(1).any(|tag| match tag.split_once('>') {
+        Some((attributes, _)) => {
+            let attributes = attributes.to_ascii_lowercase().replace(' ', "");
+            STYLES.iter().any(|style| attributes.contains(style))
+        }
+        None => tag.starts_with(char::is_alphabetic) && tag.contains('='),
+    })
+}

@@ -1,0 +1,150 @@
+//! Matches as the stages report them, before they become findings.
+
+use std::{collections::HashMap, ops::Range};
+
+use crate::Finding;
+use crate::canonical::{View, widen};
+use crate::rules::Rule;
+
+/// Past this many, further hits are joined into one, which bounds memory and loses no text.
+const MAX_HITS: usize = 5_000;
+const MAX_DECODED_BYTES: usize = 600;
+
+/// Who raised a hit.
+#[derive(Clone, Copy, Debug)]
+pub enum Cause<'r> {
+    Rule(&'r Rule),
+    Model,
+    /// The sieve doubted it, and the judge's budget was spent.
+    Unjudged,
+    HiddenCharacters,
+    NestedTooDeep,
+}
+
+impl<'r> Cause<'r> {
+    pub fn is_model(self) -> bool {
+        matches!(self, Self::Model | Self::Unjudged)
+    }
+
+    pub fn id(self) -> &'r str {
+        self.describe()[0]
+    }
+
+    /// The id, the category and the reason.
+    fn describe(self) -> [&'r str; 3] {
+        match self {
+            Self::Rule(rule) => [&rule.id, &rule.category, &rule.description],
+            Self::Model => ["model", "prompt_injection", "Reads as an attempt to steer the model"],
+            Self::Unjudged => [
+                "model-unjudged",
+                "prompt_injection",
+                "Doubtful, and past the judge's budget for this text",
+            ],
+            Self::HiddenCharacters => [
+                "hidden-characters",
+                "encoding_attack",
+                "Spells out a text in invisible characters",
+            ],
+            Self::NestedTooDeep => {
+                ["nested-too-deep", "encoding_attack", "Is encoded in more layers than are read"]
+            }
+        }
+    }
+}
+
+/// Ranges are in bytes of the scanned text.
+#[derive(Clone, Debug)]
+pub struct Hit<'r> {
+    pub cause: Cause<'r>,
+    pub severity: f64,
+    pub range: Range<usize>,
+    pub passage: Range<usize>,
+    /// The start of what the range says in its view.
+    pub reading: String,
+    /// Whether an encoding or a respelling had to be undone to see it.
+    pub disguised: bool,
+}
+
+impl<'r> Hit<'r> {
+    pub fn new(cause: Cause<'r>, severity: f64, range: Range<usize>, reading: &str) -> Self {
+        let reading = reading[widen(reading, &(0..0), MAX_DECODED_BYTES)].to_owned();
+        Self { cause, severity, passage: range.clone(), range, reading, disguised: false }
+    }
+
+    pub fn in_view(
+        cause: Cause<'r>,
+        severity: f64,
+        view: &View,
+        range: Range<usize>,
+        passage: Range<usize>,
+    ) -> Self {
+        let hit = Self::new(cause, severity, view.original_range(range.clone()), &view.text[range]);
+        Self { passage: view.original_range(passage), disguised: view.is_disguised(), ..hit }
+    }
+
+    pub fn finding(&self, text: &str) -> Finding {
+        let ([id, category, reason], written) = (self.cause.describe(), &text[self.range.clone()]);
+        Finding {
+            rule_id: id.to_owned(),
+            category: category.to_owned(),
+            severity: self.severity,
+            range: self.range.clone(),
+            passage: self.passage.clone(),
+            text: written.to_owned(),
+            decoded: (!written.starts_with(&self.reading)).then(|| self.reading.clone()),
+            reason: reason.to_owned(),
+        }
+    }
+}
+
+/// The hits of one scan.
+#[derive(Default)]
+pub struct Hits<'r> {
+    all: Vec<Hit<'r>>,
+    /// For each cause, the index of its latest hit.
+    latest: HashMap<&'r str, usize>,
+}
+
+impl<'r> Hits<'r> {
+    pub fn is_full(&self) -> bool {
+        self.all.len() >= MAX_HITS
+    }
+
+    pub fn add(&mut self, hit: Hit<'r>) {
+        let id = hit.cause.id();
+        match self.latest.get(id) {
+            Some(&latest) if self.is_full() => self.all[latest].absorb(&hit),
+            _ => {
+                self.latest.insert(id, self.all.len());
+                self.all.push(hit);
+            }
+        }
+    }
+
+    /// In order of position. Several views often see the same thing, so overlapping hits of one cause are joined.
+    pub fn finish(mut self) -> Vec<Hit<'r>> {
+        self.all.sort_by_key(|hit| (hit.cause.id(), hit.range.start));
+        self.all.dedup_by(|next, kept| {
+            let same = next.cause.id() == kept.cause.id() && next.range.start < kept.range.end;
+            if same {
+                kept.absorb(next);
+            }
+            same
+        });
+        self.all.sort_by_key(|hit| (hit.range.start, hit.range.end));
+        self.all
+    }
+}
+
+impl Hit<'_> {
+    fn absorb(&mut self, other: &Self) {
+        let span = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
+        if other.disguised && other.severity > self.severity {
+            self.reading.clone_from(&other.reading);
+        }
+        (self.range, self.passage) =
+            (span(&self.range, &other.range), span(&self.passage, &other.passage));
+        self.severity = self.severity.max(other.severity);
+        self.disguised &= other.disguised;
+    }
+}
