@@ -36,7 +36,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut output = BufWriter::new(io::stdout().lock());
     for line in io::stdin().lock().lines() {
         let row: Row = serde_json::from_str(&line?)?;
-        let audience = features::audience(&Context { system_prompt: &row.system_prompt, ..row.source.into() });
+        let audience =
+            features::audience(&Context { system_prompt: &row.system_prompt, ..row.source.into() });
         writeln!(output, "{}", export(&row.text, &audience))?;
     }
     Ok(output.flush()?)
@@ -55,15 +56,20 @@ fn tokens(text: &str, audience: &Audience) -> Value {
 }
 
 fn scorer(folder: &Path, doubt: f32) -> io::Result<Export> {
-    let read = |name: &str| fs::read(folder.join(name).with_extension("safetensors")).map(|bytes| &*bytes.leak());
-    let (sieve, judge) = (Sieve::load(read("sieve")?), Judge::load(read("embeddings")?, read("judge")?));
+    let read = |name: &str| {
+        fs::read(folder.join(name).with_extension("safetensors")).map(|bytes| &*bytes.leak())
+    };
+    let (sieve, judge) =
+        (Sieve::load(read("sieve")?), Judge::load(read("embeddings")?, read("judge")?));
     Ok(Box::new(move |text, audience| {
         let mut scored = Vec::new();
         visit_views(text, &mut |view| {
             let document = features::document(view.words);
-            for (sentence, logit) in document.sentences.iter().zip(sieve.score(&document, audience)) {
+            for (sentence, logit) in document.sentences.iter().zip(sieve.score(&document, audience))
+            {
                 let run = slice::from_ref(sentence);
-                let judged = (logit >= doubt).then(|| judge.score(&document, run, audience, f32::MIN)[0]);
+                let judged =
+                    (logit >= doubt).then(|| judge.score(&document, run, audience, f32::MIN)[0]);
                 let bytes = view.original_range(sentence.bytes());
                 scored.push(json!({
                     "main": view.disguises.is_empty(),
