@@ -1,0 +1,1 @@
+"""The guard inside agent frameworks. Each module imports its framework, and nothing else does."""

@@ -1,0 +1,5 @@
+"""ASGI middleware."""
+
+from stanch.middleware.fastapi import PromptlintMiddleware, StanchMiddleware
+
+__all__ = ["PromptlintMiddleware", "StanchMiddleware"]
