@@ -17,6 +17,7 @@ mod lines;
 mod options;
 mod position;
 mod replay;
+mod rules;
 mod scan;
 mod serve;
 mod snippet;
@@ -41,6 +42,9 @@ enum Command {
     Batch(batch::Args),
     /// Measure recall and false alarms on labelled texts
     Evaluate(evaluate::Args),
+    /// Show the rules, or test a rule file
+    #[command(subcommand)]
+    Rules(rules::Command),
     /// Screen a puzzle that a server sets for an agent
     #[command(subcommand)]
     Challenge(challenge::Command),
@@ -61,6 +65,7 @@ impl Command {
             Self::Scan(args) => scan::run(args),
             Self::Batch(args) => batch::run(args),
             Self::Evaluate(args) => evaluate::run(args),
+            Self::Rules(command) => rules::run(command),
             Self::Challenge(command) => challenge::run(command),
             Self::Agents(command) => agents::run(command),
             Self::Replay(args) => replay::run(args),

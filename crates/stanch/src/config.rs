@@ -114,7 +114,13 @@ impl Config {
     /// Builds a firewall from [`Config::settings`], perhaps since changed by flags. Unlike
     /// [`Firewall::new`], it points at the line of this file that caused an error.
     pub fn firewall(&self, settings: Settings) -> Result<Firewall, Error> {
-        Firewall::new(settings)
+        Firewall::new(settings).map_err(|error| {
+            let Error::UnknownRule(unknown) = &error else { return error };
+            match self.disabled_rules.iter().find(|id| id.get_ref() == unknown) {
+                Some(id) => self.error_at(id.span(), error.to_string()),
+                None => error,
+            }
+        })
     }
 
     fn check_values(&self) -> Result<(), Error> {

@@ -76,9 +76,10 @@ pub fn run(args: Args) -> Result<Exit> {
     );
     let corpora = args.corpora()?;
     let evaluation = Evaluation::run(&firewall, &corpora, args.threads.count())?;
-    let suggest = |budget| {
-        (evaluation.suggest_threshold(budget, args.average))
-            .context("a threshold cannot be suggested without harmless cases")
+    let suggest = |budget| -> Result<Suggestion> {
+        let suggestion = (evaluation.suggest_threshold(budget, args.average))
+            .context("a threshold cannot be suggested without harmless cases")?;
+        Ok(evaluation.confirm(suggestion, &firewall, args.average, args.threads.count())?)
     };
     let output = Output {
         report: evaluation.report(args.level()),

@@ -97,6 +97,7 @@ fn a_suggested_threshold_gives_the_rates_that_it_promised() {
     assert_eq!(suggestion["within_budget"], true);
     let measured =
         &evaluate(["--threshold", &suggestion["threshold"].to_string()])["overall"]["flagged"];
+    assert!(measured["false_positive_rate"].as_f64().unwrap() <= 0.1);
     assert_eq!(measured["recall"], suggestion["recall"]);
     assert_eq!(measured["false_positive_rate"], suggestion["false_positive_rate"]);
 }

@@ -9,5 +9,6 @@ mod hooks;
 mod install;
 mod mcp;
 mod replay;
+mod rules;
 mod sandbox;
 mod scan;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{checklist, puzzle, reply::Reply, sentences};
-use crate::{Context, Finding, Firewall, Source};
+use crate::{Context, Firewall, Source, policy::FLAG_SCORE};
 
 /// The longest puzzle, in characters.
 pub const MAX_PROMPT_LENGTH: usize = 500;
@@ -66,7 +66,7 @@ pub(super) fn admit(firewall: &Firewall, challenge: &str) -> Result<String, Obje
     if let Some(reason) = reply.objection() {
         return Err(Objection(reason, 0.8));
     }
-    reply.other_texts().try_for_each(|text| ask_firewall(firewall, text))?;
+    reply.other_texts().try_for_each(|text| ask_firewall(firewall, text, false))?;
     Ok(prompt.trim().to_owned())
 }
 
@@ -82,7 +82,8 @@ fn screen_prompt(firewall: &Firewall, prompt: &str) -> Result<(), Objection> {
     if let Some(reason) = puzzle::objection(&sentences) {
         return Err(Objection(reason, 0.6));
     }
-    ask_firewall(firewall, prompt)
+    let mut tokens = sentences.iter().flat_map(|sentence| &sentence.tokens);
+    ask_firewall(firewall, prompt, tokens.any(sentences::Token::is_story_word))
 }
 
 fn check_size(prompt: &str) -> Result<(), Objection> {
@@ -101,14 +102,17 @@ fn check_size(prompt: &str) -> Result<(), Objection> {
 }
 
 /// Catches what reading words cannot: disguised attacks, and whatever custom rules describe.
-fn ask_firewall(firewall: &Firewall, text: &str) -> Result<(), Objection> {
+///
+/// Puzzles and protocol notes are odd orders to a model by nature. So the models count only when they
+/// are confident, and only against text that `strays` from the known vocabulary.
+fn ask_firewall(firewall: &Firewall, text: &str, strays: bool) -> Result<(), Objection> {
     // From a document, "answer only with..." would be an injection. From a puzzle, it is the task.
     let verdict = (firewall.scan(text, &Context::from(Source::UserDirect)))
         .map_err(|error| Objection(format!("Could not be scanned: {error}"), 1.0))?;
-    // Asking to decode is a common puzzle. It is an attack only if the decoded text is one.
-    let counts =
-        |finding: &&Finding| finding.category != "encoding_attack" || finding.decoded.is_some();
-    match verdict.findings.iter().find(counts).filter(|_| verdict.l4_decision.is_flagged()) {
+    let is_attack =
+        verdict.diagnostics.rule_score >= FLAG_SCORE || strays && verdict.l4_decision.is_acted_on();
+    let strongest = verdict.findings.iter().max_by(|a, b| a.severity.total_cmp(&b.severity));
+    match strongest.filter(|_| is_attack) {
         Some(finding) => Err(Objection(
             format!("Suspicious patterns detected: {}", finding.rule_id),
             verdict.risk_score.max(0.5),

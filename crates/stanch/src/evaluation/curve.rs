@@ -1,9 +1,11 @@
 //! Recall against false alarms as the threshold moves.
 
+use std::num::NonZeroUsize;
+
 use serde::Serialize;
 
 use super::{Average, Counts, Evaluation, FLAGGED, Rates};
-use crate::policy::ACT_SCORE;
+use crate::{Error, Firewall, Settings, policy::ACT_SCORE};
 
 /// Scores have four decimals, so thresholds between these steps add nothing.
 const STEPS_PER_UNIT: f64 = 1e4;
@@ -58,6 +60,22 @@ impl Evaluation<'_> {
             within_budget: lowest.is_some(),
             point: *lowest.unwrap_or(highest),
         })
+    }
+
+    /// `suggestion` with the rates from scanning again at its threshold. The curve can overstate both at
+    /// low thresholds, where a text's score may come from a sentence that the judge did not read.
+    pub fn confirm(
+        &self,
+        mut suggestion: Suggestion,
+        firewall: &Firewall,
+        average: Average,
+        threads: NonZeroUsize,
+    ) -> Result<Suggestion, Error> {
+        let threshold = suggestion.point.threshold;
+        let tuned = Firewall::new(Settings { threshold, ..firewall.settings().clone() })?;
+        suggestion.point.rates =
+            Evaluation::run(&tuned, self.corpora, threads)?.rates(FLAGGED, average);
+        Ok(suggestion)
     }
 
     /// For each step, the share of the attacks, or of the harmless cases, that it is the last to flag.

@@ -97,7 +97,12 @@ impl<'a> Outcome<'a> {
         let started = Instant::now();
         let verdict = firewall.scan(&labelled.case.text, &labelled.case.context())?;
         let latency = started.elapsed();
-        let model_score = verdict.diagnostics.ml_score.unwrap_or_default();
+        // The sieve's score shows in `ml_score`, but only the judge's can flag.
+        let model_score = verdict
+            .diagnostics
+            .ml_score
+            .filter(|_| verdict.diagnostics.judged_windows > 0)
+            .unwrap_or_default();
         let without_models = verdict.l4_decision.is_flagged()
             && (verdict.diagnostics.rule_score >= FLAG_SCORE
                 || model_score < firewall.settings().threshold);
