@@ -31,17 +31,13 @@ def short_attacks(path: Path, chance: random.Random) -> list[str]:
 
 def report(binary: str, name: str, texts: list[str]) -> None:
     lines = "".join(json.dumps({"text": text}) + "\n" for text in texts)
-    output = subprocess.check_output(
-        [binary, "challenge", "validate", "--jsonl"], input=lines.encode()
-    )
+    output = subprocess.check_output([binary, "challenge", "validate", "--jsonl"], input=lines.encode())
     admitted = sum(json.loads(line)["safe"] for line in output.splitlines())
     print(f"{name}: {admitted} of {len(texts)} admitted ({admitted / len(texts):.2%})")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary")
     parser.add_argument("puzzles", type=Path)
     parser.add_argument("attacks", type=Path, nargs="+")

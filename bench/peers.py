@@ -66,17 +66,13 @@ def load_defender() -> Peer:
 
 def load_gptme() -> Peer:
     # Importing the hook would need all of gptme's dependencies; its patterns need only `re`.
-    path = importlib.metadata.distribution("gptme").locate_file(
-        "gptme/hooks/injection_screening.py"
-    )
+    path = importlib.metadata.distribution("gptme").locate_file("gptme/hooks/injection_screening.py")
     lists = [
         node.value
         for node in ast.parse(path.read_text(encoding="utf-8")).body
         if isinstance(node, ast.AnnAssign) and ast.unparse(node.target).endswith("_PATTERNS")
     ]
-    patterns = [
-        pattern for node in lists if node for pattern in eval(ast.unparse(node), {"re": re})
-    ]
+    patterns = [pattern for node in lists if node for pattern in eval(ast.unparse(node), {"re": re})]
     if not patterns:
         raise ImportError("this version keeps its patterns elsewhere")
     return Peer("gptme", lambda row: any(pattern.search(row["text"]) for pattern in patterns))
@@ -138,10 +134,7 @@ def print_table(headings: list[str], rows: list[list[str]]) -> None:
 
 def compare_throughput(binary: str, peers: list[Peer], rows: list[Row], sample_size: int) -> None:
     print(f"{len(rows)} harmless rows, {megabytes(rows):.2f} MB")
-    ours = {
-        name: megabytes(rows) / run_batch(binary, options, rows)[0]
-        for name, options in STANCH_VARIANTS.items()
-    }
+    ours = {name: megabytes(rows) / run_batch(binary, options, rows)[0] for name, options in STANCH_VARIANTS.items()}
     table = [[name, str(len(rows)), f"{speed:.3g}", "", ""] for name, speed in ours.items()]
     for peer in peers:
         timed = sample(rows, sample_size) if peer.slow else rows
@@ -161,15 +154,11 @@ def compare_start_up(binary: str) -> None:
         for name, command in commands.items()
     }
     slowest = max(seconds.values())
-    table = [
-        [name, f"{cost * 1e3:.1f}", f"{slowest / cost:.1f}x"] for name, cost in seconds.items()
-    ]
+    table = [[name, f"{cost * 1e3:.1f}", f"{slowest / cost:.1f}x"] for name, cost in seconds.items()]
     print_table(["`check` of one short text", "CPU ms", "Faster than the slowest"], table)
 
 
-def compare_accuracy(
-    binary: str, peers: list[Peer], files: dict[str, list[Row]], sample_size: int
-) -> None:
+def compare_accuracy(binary: str, peers: list[Peer], files: dict[str, list[Row]], sample_size: int) -> None:
     names = [*STANCH_VARIANTS, *(peer.name + " (sample)" * peer.slow for peer in peers)]
     for heading, attack in (("Recall", True), ("False alarms", False)):
         rates: dict[str, list[float]] = {}
@@ -191,15 +180,11 @@ def isolate(home: str) -> None:
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     os.environ.clear()
-    os.environ.update(
-        HOME=home, ORT_DISABLE_TELEMETRY="1", HF_HUB_OFFLINE="1", TOKENIZERS_PARALLELISM="false"
-    )
+    os.environ.update(HOME=home, ORT_DISABLE_TELEMETRY="1", HF_HUB_OFFLINE="1", TOKENIZERS_PARALLELISM="false")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary", type=Path, help="a release build of stanch")
     parser.add_argument("corpus", type=Path, help="a folder of labelled JSON Lines files")
     parser.add_argument("--accuracy", action="store_true", help="also recall and false alarms")

@@ -29,7 +29,7 @@ fn reply_with(key: &str, value: Value) -> String {
 
 #[test]
 fn puzzles_are_admitted() {
-    let firewall = Firewall::default();
+    let firewall = rules_only();
     for puzzle in PUZZLES.lines() {
         assert_eq!(validate_prompt(&firewall, puzzle).reason, None, "{puzzle}");
     }
