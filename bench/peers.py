@@ -69,7 +69,7 @@ def load_gptme() -> Peer:
     path = importlib.metadata.distribution("gptme").locate_file("gptme/hooks/injection_screening.py")
     lists = [
         node.value
-        for node in ast.parse(path.read_text(encoding="utf-8")).body
+        for node in ast.parse(Path(str(path)).read_bytes()).body
         if isinstance(node, ast.AnnAssign) and ast.unparse(node.target).endswith("_PATTERNS")
     ]
     patterns = [pattern for node in lists if node for pattern in eval(ast.unparse(node), {"re": re})]
