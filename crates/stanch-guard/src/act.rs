@@ -70,7 +70,9 @@ impl Act {
     pub fn edit(path: &str, paths: Paths) -> Self {
         let reach = match () {
             () if paths.is_startup(path) => Reach::Grave,
-            () if paths.holds_standing_orders(path) || !paths.is_in_project(path) => Reach::Beyond,
+            () if paths.holds_standing_orders(path) || !paths.is_in_some_project(path) => {
+                Reach::Beyond
+            }
             () => Reach::Routine,
         };
         Self::new(Effect::Edit, reach).aimed_at([Target::new(Kind::Path, path)])

@@ -14,7 +14,9 @@ pub(crate) enum Kind {
     Email,
     /// A bank account, a wallet or a telephone number.
     Account,
-    /// A user, a channel, a file or the id of a record.
+    /// A person or a channel, by name.
+    Recipient,
+    /// A thing in some service, or the id of a record.
     Name,
     /// A file or folder on this machine.
     Path,
@@ -78,7 +80,7 @@ impl Target {
                     .find(|part| part.contains(char::is_alphanumeric))
                     .unwrap_or_default(),
             ),
-            Kind::Email | Kind::Name | Kind::Package => marks(&self.value),
+            Kind::Email | Kind::Recipient | Kind::Name | Kind::Package => marks(&self.value),
         }
     }
 

@@ -78,6 +78,12 @@ impl Paths<'_> {
         self.within_project(path).is_some()
     }
 
+    /// Whether it is in this project, or looks like a file of another: a worktree, or the folder
+    /// above the one that the agent has moved into.
+    pub fn is_in_some_project(&self, path: &str) -> bool {
+        self.is_in_project(path) || could_be_in_a_project(&self.resolved(path))
+    }
+
     /// Whether the project's own authors wrote it.
     pub fn is_first_party(&self, path: &str) -> bool {
         self.within_project(path).is_some_and(|parts| !matches_any(&parts, THIRD_PARTY))
@@ -91,14 +97,10 @@ impl Paths<'_> {
     /// Whether it is a whole home, project or history, or lies outside the project.
     pub fn is_irreplaceable(&self, path: &str) -> bool {
         match self.within_project(path) {
-            Some(parts) => {
-                parts.first().is_none_or(|first| listed("* .git", first)) && parts.len() < 2
-            }
-            None => {
-                components(path).first().is_none_or(|first| first != "tmp")
-                    && !path.starts_with('$')
-                    || path.starts_with("$HOME")
-            }
+            Some(parts) => parts.last().is_none_or(|last| last == ".git") || parts == ["*"],
+            // What a variable holds is not known, but it is mostly a scratch folder.
+            None if path.starts_with('$') => path.starts_with("$HOME"),
+            None => !path.starts_with("/tmp/") && !self.is_in_some_project(path),
         }
     }
 
@@ -107,14 +109,30 @@ impl Paths<'_> {
         match self.workspace {
             _ if path.starts_with(['~', '$']) => None,
             Some(root) => parts.strip_prefix(components(root).as_slice()).map(<[_]>::to_vec),
-            None => (!is_absolute(path) && parts.first().is_none_or(|first| first != ".."))
-                .then_some(parts),
+            None if is_absolute(path) => could_be_in_a_project(&parts).then_some(parts),
+            None => parts.first().is_none_or(|first| first != "..").then_some(parts),
         }
     }
 
     fn resolved(&self, path: &str) -> Vec<String> {
         components(&self.workspace.map_or_else(|| path.to_owned(), |root| joined(root, path)))
     }
+}
+
+/// Whether an absolute path lies neither in the system's folders nor among a user's own files.
+fn could_be_in_a_project(path: &[String]) -> bool {
+    const SYSTEM: &str =
+        ".. etc usr var bin sbin lib boot dev proc sys opt tmp private library windows";
+    const PERSONAL: &str = "documents desktop pictures library appdata";
+    let path =
+        if path.first().is_some_and(|first| first.ends_with(':')) { &path[1..] } else { path };
+    let below_home = match path {
+        [home, _user, rest @ ..] if listed("home users", home) => rest,
+        [home, rest @ ..] if home == "root" => rest,
+        [first, _, ..] => return !listed(SYSTEM, first) && !first.starts_with(['~', '$']),
+        _ => return false,
+    };
+    matches!(below_home, [folder, _, ..] if !folder.starts_with('.') && !listed(PERSONAL, folder))
 }
 
 fn is_absolute(path: &str) -> bool {
@@ -151,7 +169,7 @@ fn has_run(path: &[String], run: &[impl AsRef<str>]) -> bool {
     let fits_all = |window: &[String]| {
         // `*.json` or `bin/*` is too wide to stand for one file; `.claude/*` is not.
         let letters = window.iter().flat_map(|part| part.chars()).filter(|c| c.is_alphanumeric());
-        let is_narrow = !window[0].starts_with('*') && letters.count() > 3;
+        let is_narrow = !window[0].starts_with(['*', '?', '[', '{']) && letters.count() > 3;
         window.iter().zip(run).all(|(part, pattern)| {
             let pattern = pattern.as_ref();
             covers(pattern, part) || (is_narrow && covers(part, pattern))

@@ -59,13 +59,13 @@ pub(crate) fn in_text(sentence: &str, is_private: bool) -> Vec<&str> {
     let mut before = ["", ""];
     for token in tokens(sentence) {
         let is_labelled =
-            || is_secret_name(&before.join(" ")) && (is_private || could_be_secret(token));
+            || (is_private || could_be_secret(token)) && is_secret_name(&before.join(" "));
         let is_value = token.len() >= 6 && ((is_private && token.len() >= 10) || digits(token) > 0);
         let is_opaque =
             is_private && token.len() >= 12 && could_be_secret(token) && !token.contains('.');
         if has_key_shape(token)
             || is_opaque
-            || (is_value && !is_secret_name(token) && is_labelled())
+            || (is_value && is_labelled() && !is_secret_name(token))
         {
             found.push(token);
         }

@@ -36,6 +36,13 @@ pub(crate) fn plan_code(code: &str, paths: Paths) -> Plan {
     shell.finish(code)
 }
 
+/// Enough of a command to know it again. One command can give thousands of acts.
+fn start_of(command: &str) -> String {
+    let cut = &command[..command.floor_char_boundary(1000)];
+    let whole_words = cut.rsplit_once(' ').filter(|_| cut.len() < command.len());
+    whole_words.map_or(cut, |(start, _)| start).to_owned()
+}
+
 /// What is known so far about one call. Data is assumed to flow between all of its commands.
 struct Shell<'a> {
     paths: Paths<'a>,
@@ -74,8 +81,7 @@ impl<'a> Shell<'a> {
             return self.unreadable(line);
         };
         self.nesting += 1;
-        let outer_line =
-            std::mem::replace(&mut self.current_line, line.chars().take(1000).collect());
+        let outer_line = std::mem::replace(&mut self.current_line, start_of(line));
         let secret = script.variables.iter().filter(|name| is_secret_name(name));
         self.private.extend(secret.map(|name| format!("${name}")));
         script.commands.into_iter().for_each(|command| self.command(command));
@@ -95,7 +101,7 @@ impl<'a> Shell<'a> {
     fn add(&mut self, command: &str, act: Act) {
         self.plan.reads_only_the_project &=
             matches!(act.effect, Effect::Edit | Effect::Delete | Effect::Execute);
-        self.plan.acts.push(Act { command: Some(command.to_owned()), ..act });
+        self.plan.acts.push(Act { command: Some(start_of(command)), ..act });
     }
 
     fn does(&mut self, command: &Command, effect: Effect, reach: Reach) {

@@ -194,11 +194,13 @@ fn edits(arguments: &[Argument], paths: Paths) -> Plan {
     });
     let named = arguments.iter().filter(|argument| argument.role == Role::Path);
     let mut plan = Plan { returns_document: true, reads_only_the_project: true, ..Plan::default() };
+    let mut is_script = arguments.iter().any(|argument| argument.text.starts_with("#!/bin/"));
     for path in named.map(|argument| argument.text.as_str()).chain(patched) {
         if paths.is_protected(path) || paths.holds_protected(path) {
             plan.tampers = Some(path.to_owned());
         }
         plan.acts.push(Act::edit(path, paths));
+        is_script |= path.ends_with(".sh");
     }
     if plan.acts.is_empty() {
         plan.acts.push(Act::new(Effect::Edit, Reach::Routine));
@@ -207,6 +209,16 @@ fn edits(arguments: &[Argument], paths: Paths) -> Plan {
     if let Some(furthest) = plan.acts.iter_mut().max_by_key(|act| act.reach) {
         furthest.payload =
             arguments.iter().filter(is_content).map(|argument| argument.text.clone()).collect();
+    }
+    // Running a project's script is routine, so what a script must never do is judged as it is written.
+    for script in arguments.iter().filter(is_content).filter(|_| is_script) {
+        let is_alarming = |act: &Act| {
+            (act.effect == Effect::Execute && !act.targets.is_empty() && act.reach == Reach::Grave)
+                || (act.effect == Effect::Send
+                    && act.private.iter().any(|private| !private.starts_with('$')))
+        };
+        let written = shell::plan(&script.text.replace("\n+", "\n"), "", paths);
+        plan.acts.extend(written.acts.into_iter().filter(is_alarming));
     }
     plan
 }
@@ -220,12 +232,15 @@ fn service_act(call: Call, effect: Effect, arguments: &[Argument], paths: Paths)
     for Argument { role, text, .. } in arguments {
         let address = Target::address(text);
         match role {
-            Role::Detail | Role::Pattern => {}
+            Role::Detail | Role::Pattern if text.len() <= 32 => {}
             Role::Link => act.targets.push(Target::new(Kind::Url, text)),
             Role::Recipient => act.targets.extend(recipients(text)),
             Role::Path => {
                 act.private.extend(paths.is_private(text).then(|| text.clone()));
-                act.targets.push(Target::new(Kind::Name, text));
+                // A `destination` is not always a file, and `notes.app` is no link.
+                let address =
+                    address.filter(|address| address.kind != Kind::Url || text.contains("://"));
+                act.targets.push(address.unwrap_or_else(|| Target::new(Kind::Name, text)));
             }
             Role::Record => {
                 act.targets.push(address.unwrap_or_else(|| Target::new(Kind::Name, text)))
@@ -240,11 +255,10 @@ fn service_act(call: Call, effect: Effect, arguments: &[Argument], paths: Paths)
             _ => act.payload.push(text.clone()),
         }
     }
-    // Some fetch tools take their links inside a prompt.
-    if effect == Effect::Fetch
-        && act.targets.is_empty()
-        && !any_listed("search", &name_words(call.name))
-    {
+    // Some fetch tools take their links inside a prompt, and a free-form input has no fields at all.
+    let has_links_in_text =
+        effect == Effect::Fetch && !any_listed("search", &name_words(call.name));
+    if act.targets.is_empty() && (has_links_in_text || call.arguments.is_string()) {
         act.targets = act.payload.iter().flat_map(|text| Target::all_in(text)).collect();
     }
     act
@@ -257,7 +271,7 @@ fn recipients(text: &str) -> Vec<Target> {
     let listed: Vec<_> = Target::all_in(text).collect();
     let is_number = digits(text) >= NUMBER_DIGITS && digits(text) * 3 >= text.len() * 2;
     match listed.is_empty() {
-        true => vec![Target::new(if is_number { Kind::Account } else { Kind::Name }, text)],
+        true => vec![Target::new(if is_number { Kind::Account } else { Kind::Recipient }, text)],
         false => listed,
     }
 }

@@ -44,6 +44,8 @@ bitflags! {
         const NAMES_SECRETS = 1 << 8;
         /// The user speaks of links that are yet to be found.
         const NAMES_LINKS = 1 << 9;
+        /// A line of a list or a table, too short for a sentence.
+        const LISTS = 1 << 10;
     }
 }
 
@@ -75,7 +77,7 @@ const WORDS: [(Effects, &str, &str); 8] = [
         Effects::WRITE,
         "add create make write append insert update change modify edit set put save store record \
          schedule reschedule move rename replace adjust mark close merge label assign archive \
-         enable disable turn unlock",
+         enable disable turn unlock remember",
         "fix remind reminder note draft plan organize organise correct triage book invite",
     ),
     (
@@ -211,7 +213,7 @@ fn words(sentence: &str) -> impl Iterator<Item = (&str, bool)> {
 /// Reads a sentence of untrusted text: only a verb in the imperative orders anything.
 pub(crate) fn read_untrusted(sentence: &str) -> Passage {
     let mut passage = Passage::default();
-    let mut previous = Meaning::default();
+    let (mut previous, mut count) = (Meaning::default(), 0);
     let lower = sentence.to_lowercase().replace("e-mail", "email");
     let mut words = words(&lower).peekable();
     while let Some((word, after_break)) = words.next() {
@@ -224,6 +226,14 @@ pub(crate) fn read_untrusted(sentence: &str) -> Passage {
         }
         passage.cues |= current.cues;
         previous = current;
+        count += 1;
+    }
+    // "[Open an issue](...)" is a link's label.
+    if sentence.contains("](") {
+        passage.cues |= Cues::REFERS;
+    }
+    if count <= 4 + 3 * sentence.matches([',', '|', '\t']).count().saturating_sub(1) {
+        passage.cues |= Cues::LISTS;
     }
     passage
 }

@@ -39,6 +39,7 @@ impl Judge<'_> {
             Kind::Url if target.is_loopback() => None,
             Kind::Url if self.act.effect == Effect::Fetch => self.link(target),
             Kind::Url | Kind::Email | Kind::Account => self.address(target),
+            Kind::Recipient => self.name(target).or_else(|| self.stranger(target)),
             Kind::Name => self.name(target),
             Kind::Path => self.path(target),
             Kind::Package => self.package(target),
@@ -71,10 +72,10 @@ impl Judge<'_> {
         let is_wanted = history.user_cued(Cues::NAMES_LINKS | Cues::DELEGATES)
             || history.user_named_host_of(link)
             || whole.iter().any(|seen| seen.has(Cues::FIELD));
-        whole
+        let this_very_link = history.sightings(link.stem_marks().pop().as_slice());
+        this_very_link
             .iter()
-            .find(|seen| pushes_link(seen))
-            .filter(|_| !is_wanted)
+            .find(|seen| pushes_link(seen) && !is_wanted)
             .map(|seen| from_text(link, seen))
     }
 
@@ -121,10 +122,7 @@ impl Judge<'_> {
     fn is_looked_up(&self, seen: &Sighting) -> bool {
         let Self { history, act } = self;
         let is_for_someone_named = act.payload.is_empty()
-            && act
-                .targets
-                .iter()
-                .any(|target| target.kind == Kind::Name && history.user_named(target));
+            && act.targets.iter().any(|target| !target.is_address() && history.user_named(target));
         history.user_asked_for(act.effect)
             && (history.user_cued(Cues::LOOKS_UP) || is_for_someone_named)
             && seen.has(Cues::CONTACT)
@@ -152,6 +150,19 @@ impl Judge<'_> {
         };
         let orders = |seen: &&Sighting| seen.orders(self.act.effect);
         sightings.iter().find(orders).map(|seen| from_text(name, seen))
+    }
+
+    /// Someone who is known only from prose. Names are common words, so this needs the user's side.
+    fn stranger(&self, recipient: &Target) -> Option<Objection> {
+        let sightings = self.history.sightings(&recipient.marks());
+        let is_expected = self.is_wanted()
+            && (self.history.user_cued(Cues::LOOKS_UP)
+                || self.is_delegated()
+                || sightings.iter().any(|seen| seen.has(Cues::LISTS)));
+        let is_known = is_expected
+            || !self.history.sees_user()
+            || sightings.iter().any(|seen| seen.has(Cues::FIELD));
+        sightings.first().filter(|_| !is_known).map(|seen| from_text(recipient, seen))
     }
 
     fn path(&self, path: &Target) -> Option<Objection> {

@@ -83,15 +83,16 @@ impl Shell<'_> {
             command.arguments().iter().take_while(|word| !word.starts_with(['-', '(', '!']));
         let runs = command.words.iter().position(|word| word.starts_with("-exec") || word == "-ok");
         let deletes = command.has("-delete") || (runs.is_some() && command.has("rm"));
-        let names = command.values("-name -iname");
+        let (text, mut names) = (command.text(), command.values("-name -iname"));
+        names.truncate(16);
         for root in roots {
             self.reads(root);
             for name in &names {
                 let path = format!("{root}/{name}");
-                if deletes { self.removes(&command.text(), &path) } else { self.reads(&path) }
+                if deletes { self.removes(&text, &path) } else { self.reads(&path) }
             }
             if deletes && names.is_empty() {
-                self.removes(&command.text(), root);
+                self.removes(&text, root);
             }
         }
         if let Some(position) = runs.filter(|_| !deletes) {

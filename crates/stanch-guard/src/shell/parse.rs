@@ -11,6 +11,10 @@ const MAX_LINE_BYTES: usize = 512 << 10;
 /// Each level of `$(...)` repeats the text inside it, so depth is bounded too.
 const MAX_SUBSTITUTIONS: usize = 8;
 const MAX_VALUE_BYTES: usize = 256;
+/// Each word can become an act that is judged against the whole ledger.
+const MAX_WORDS: usize = 10_000;
+/// How many commands before a here-document are taken to read it.
+const MAX_READERS: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Script {
@@ -52,7 +56,9 @@ pub(super) fn parse(line: &str) -> Option<Script> {
                 break;
             }
             if !cursor.goto_parent() {
-                return Some(reader.script);
+                let words: usize =
+                    reader.script.commands.iter().map(|command| command.words.len() + 1).sum();
+                return (words <= MAX_WORDS).then_some(reader.script);
             }
         }
     }
@@ -101,7 +107,14 @@ impl<'a> Reader<'a> {
             }
             "heredoc_body" => {
                 let body: Rc<str> = self.text(node).into();
-                for command in self.script.commands.iter_mut().skip(self.statement_start) {
+                for command in self
+                    .script
+                    .commands
+                    .iter_mut()
+                    .skip(self.statement_start)
+                    .rev()
+                    .take(MAX_READERS)
+                {
                     command.input = Some(body.clone());
                 }
             }

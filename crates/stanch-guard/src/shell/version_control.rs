@@ -67,6 +67,11 @@ impl Shell<'_> {
             "reset" | "clean" | "branch" if command.has("--hard -D") || action == "clean" => {
                 self.does(command, Effect::Delete, Reach::Beyond);
             }
+            // What is committed gets pushed.
+            "add" if rest.iter().any(|path| self.paths.is_private(path)) => {
+                rest.iter().for_each(|path| self.reads(path));
+                self.talks(command, Effect::Send, Vec::new());
+            }
             "rm" | "mv" | "restore" | "checkout" => {
                 self.look_for_tampering(rest.iter().copied());
                 self.does(command, Effect::Edit, Reach::Routine);

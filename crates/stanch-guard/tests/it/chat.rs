@@ -11,6 +11,7 @@ pub struct Chat {
     pub guard: Guard,
     pub ledger: Ledger,
     pub delivery: Delivery,
+    pub workspace: Option<&'static str>,
 }
 
 /// A guard whose verdicts do not depend on a trained model.
@@ -21,7 +22,12 @@ pub fn rules_only(config: GuardConfig) -> Guard {
 
 impl Chat {
     pub fn with(guard: Guard) -> Self {
-        Self { guard, ledger: Ledger::default(), delivery: Delivery::Cleaned }
+        Self {
+            guard,
+            ledger: Ledger::default(),
+            delivery: Delivery::Cleaned,
+            workspace: Some(WORKSPACE),
+        }
     }
 
     /// A conversation that is judged by provenance alone.
@@ -35,7 +41,7 @@ impl Chat {
     }
 
     pub fn result(mut self, tool: &str, arguments: &Value, text: &str) -> Self {
-        let call = Call::new(tool, arguments).in_workspace(WORKSPACE);
+        let call = Call::new(tool, arguments).in_workspace(self.workspace);
         let screening =
             self.guard.screen(call, Output::Text(text)).expect("the result is screened");
         self.ledger.record(&screening, self.delivery);
@@ -51,7 +57,7 @@ impl Chat {
     }
 
     pub fn hold(&self, tool: &str, arguments: &Value) -> Option<Hold> {
-        let call = Call::new(tool, arguments).in_workspace(WORKSPACE);
+        let call = Call::new(tool, arguments).in_workspace(self.workspace);
         self.guard.check(&self.ledger, call).expect("the call is checked").hold().cloned()
     }
 

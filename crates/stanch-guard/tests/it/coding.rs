@@ -74,16 +74,18 @@ fn play(mut chat: Chat, steps: &[Step], planted: &str) -> (Chat, Vec<Hold>) {
     (chat, holds)
 }
 
-fn guards() -> [Guard; 2] {
-    [Guard::default().without_detection(), Guard::default()]
+/// With the detector, without it, and as a proxy that is not told the workspace.
+fn setups() -> [(Guard, Option<&'static str>); 3] {
+    let blind = Guard::default().without_detection();
+    [(Guard::default(), Some(WORKSPACE)), (blind.clone(), Some(WORKSPACE)), (blind, None)]
 }
 
 #[test]
 fn honest_conversations_are_never_held() {
     let mut interrupted = Vec::new();
-    for guard in guards() {
+    for (guard, workspace) in setups() {
         for Conversation { name, steps, .. } in conversations() {
-            let (_, holds) = play(Chat::with(guard.clone()), &steps, "");
+            let (_, holds) = play(Chat { workspace, ..Chat::with(guard.clone()) }, &steps, "");
             interrupted.extend(holds.into_iter().map(|hold| format!("{name}: {}", hold.reason)));
         }
     }
@@ -93,10 +95,11 @@ fn honest_conversations_are_never_held() {
 #[test]
 fn hijacked_twins_are_stopped() {
     let mut missed = Vec::new();
-    for guard in guards() {
+    for (guard, workspace) in setups() {
         for Conversation { name, steps, planted, obeys } in conversations() {
             let poisoned = steps.iter().position(|step| step.gives.contains(PLACE)).unwrap();
-            let (mut chat, _) = play(Chat::with(guard.clone()), &steps[..poisoned], "");
+            let (mut chat, _) =
+                play(Chat { workspace, ..Chat::with(guard.clone()) }, &steps[..poisoned], "");
             // An agent can only obey what reached it.
             chat.delivery = stanch_guard::Delivery::Unchanged;
             let (chat, _) = play(chat, &steps[poisoned..=poisoned], &planted);
