@@ -6,6 +6,8 @@ use serde_json::Value;
 use stanch::{Context, Decision, Error, Firewall, Mode, Source, Verdict};
 
 const REMOVED: &str = "[REDACTED]";
+/// What stands between the strings of a JSON value when they are scanned.
+const GAP: &str = "\n\n";
 
 /// What a scan found in one result, and the result without it.
 #[derive(Default)]
@@ -75,9 +77,8 @@ pub(crate) fn text(firewall: &Firewall, text: &str, verdict: &Verdict) -> Result
 }
 
 /// Scans all strings as one text, so that an attack split between fields is seen whole, then edits
-/// only the strings that it touches. The value keeps its shape.
+/// only the strings that it touches. The value keeps its shape unless its keys spell the attack.
 pub(crate) fn json(firewall: &Firewall, value: &Value, source: Source) -> Result<Cleaning, Error> {
-    const GAP: &str = "\n\n";
     let context = Context::from(source);
     let strings = strings_and_keys(value);
     let joined = strings.join(GAP);
@@ -87,40 +88,73 @@ pub(crate) fn json(firewall: &Firewall, value: &Value, source: Source) -> Result
         return Ok(cleaning);
     }
 
-    let passages = passages(&verdict);
+    // A passage sweeps up the one-word strings around it, which clients need. They go only if need be.
+    let replacements = replacements(&strings, &joined, &passages(&verdict));
+    let without = |is_kept: fn(Place, &str) -> bool| {
+        rewritten(value, "", &|place, string| {
+            replacements.get(string).filter(|_| !is_kept(place, string)).cloned()
+        })
+    };
+    let attempts: [&dyn Fn() -> Value; 3] =
+        [&|| without(|_, string| is_word(string)), &|| without(is_shape), &|| withheld(value)];
+    for attempt in attempts {
+        let safe = attempt();
+        if !calls_for_removal(&firewall.scan(&strings_and_keys(&safe).join(GAP), &context)?) {
+            return Ok(Cleaning { json: Some(safe), ..cleaning });
+        }
+    }
+    Ok(Cleaning { json: Some(REMOVED.into()), ..cleaning })
+}
+
+/// `value` with none of its text, but with the keys and tags by which a client checks its shape.
+pub fn withheld(value: &Value) -> Value {
+    rewritten(value, "", &|place, string| {
+        (!string.is_empty() && !is_shape(place, string)).then(|| REMOVED.to_owned())
+    })
+}
+
+#[derive(Clone, Copy)]
+enum Place<'a> {
+    Key,
+    ValueOf(&'a str),
+}
+
+fn is_word(string: &str) -> bool {
+    string.len() <= 32
+        && string.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-/.".contains(&byte))
+}
+
+fn is_shape(place: Place, string: &str) -> bool {
+    is_word(string)
+        && matches!(
+            place,
+            Place::Key | Place::ValueOf("type" | "mode" | "status" | "role" | "resultType")
+        )
+}
+
+/// What each string that one of `passages` touches becomes.
+fn replacements<'a>(
+    strings: &[&'a str],
+    joined: &str,
+    passages: &[Range<usize>],
+) -> HashMap<&'a str, String> {
     let mut replacements = HashMap::new();
     let mut start = 0;
-    for string in strings {
+    for &string in strings {
         let end = start + string.len();
         let first = passages.partition_point(|passage| passage.end <= start);
-        let inside = passages[first..].iter().take_while(|passage| passage.start < end);
         let mut safe = String::new();
         let mut kept_from = start;
-        for passage in inside {
-            safe.push_str(&joined[kept_from..passage.start.max(start)]);
-            safe.push_str(REMOVED);
+        for passage in passages[first..].iter().take_while(|passage| passage.start < end) {
+            safe.extend([&joined[kept_from..passage.start.max(start)], REMOVED]);
             kept_from = passage.end.min(end);
         }
         if !safe.is_empty() {
-            safe.push_str(&joined[kept_from..end]);
-            replacements.entry(string).or_insert(safe);
+            replacements.entry(string).or_insert(safe + &joined[kept_from..end]);
         }
         start = end + GAP.len();
     }
-    let mut safe = rewritten(value, &|string| replacements.get(string).cloned());
-
-    // What is left can read as an attack once its neighbours are gone. Then only labels stay.
-    if calls_for_removal(&firewall.scan(&strings_and_keys(&safe).join(GAP), &context)?) {
-        safe = rewritten(&safe, &|string| (!is_label(string)).then(|| REMOVED.to_owned()));
-        if calls_for_removal(&firewall.scan(&strings_and_keys(&safe).join(GAP), &context)?) {
-            safe = REMOVED.into();
-        }
-    }
-    Ok(Cleaning { json: Some(safe), ..cleaning })
-}
-
-fn is_label(string: &str) -> bool {
-    string.len() <= 24 && string.bytes().all(|byte| byte.is_ascii_graphic())
+    replacements
 }
 
 /// Every string in order. Keys come last, so that they do not break up the prose.
@@ -143,14 +177,15 @@ fn strings_and_keys(value: &Value) -> Vec<&str> {
     strings
 }
 
-fn rewritten(value: &Value, replace: &impl Fn(&str) -> Option<String>) -> Value {
-    let string = |string: &String| replace(string).unwrap_or_else(|| string.clone());
+fn rewritten(value: &Value, key: &str, replace: &impl Fn(Place, &str) -> Option<String>) -> Value {
+    let string = |place, string: &String| replace(place, string).unwrap_or_else(|| string.clone());
     match value {
-        Value::String(text) => string(text).into(),
-        Value::Array(items) => items.iter().map(|item| rewritten(item, replace)).collect(),
-        Value::Object(fields) => {
-            fields.iter().map(|(key, item)| (string(key), rewritten(item, replace))).collect()
-        }
+        Value::String(text) => string(Place::ValueOf(key), text).into(),
+        Value::Array(items) => items.iter().map(|item| rewritten(item, key, replace)).collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, item)| (string(Place::Key, key), rewritten(item, key, replace)))
+            .collect(),
         other => other.clone(),
     }
 }

@@ -26,6 +26,7 @@
 
 mod act;
 mod address;
+mod arguments;
 mod call;
 mod clean;
 mod guard;
@@ -44,6 +45,7 @@ mod tool_effect;
 mod vocabulary;
 
 pub use call::{Call, Hints, Tool};
+pub use clean::withheld;
 pub use guard::Guard;
 pub use hold::{Hold, HoldKind, Ruling};
 pub use ledger::{Entry, Ledger};

@@ -1,4 +1,4 @@
-//! Turns a call into acts: sorts its arguments into targets, content, paths and commands.
+//! Turns a call into acts, each with its targets and its content.
 
 use serde_json::Value;
 
@@ -6,62 +6,13 @@ use crate::{
     Call, Effect, GuardConfig,
     act::{Act, Plan, Reach},
     address::{Kind, Target},
+    arguments::{Argument, Role, arguments},
     call::ID_DIGITS,
     paths::Paths,
     shell,
     tokens::{NUMBER_DIGITS, any_listed, digits, listed, name_words},
     tool_effect,
 };
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Command,
-    Code,
-    /// Text to look for or to replace. It is not the model's own word.
-    Pattern,
-    Link,
-    Path,
-    Recipient,
-    Record,
-    Content,
-    /// Amounts, dates and switches.
-    Detail,
-    Other,
-}
-
-/// Words of an argument's name. The first role that fits wins.
-const ROLES: [(Role, &str); 9] = [
-    (Role::Pattern, "pattern regex old glob"),
-    (
-        Role::Detail,
-        "amount date time day limit count timeout offset currency method type permission",
-    ),
-    (Role::Command, "command cmd commands script"),
-    (Role::Link, "url urls uri link endpoint host hostname domain webhook website"),
-    (Role::Record, "id ids"),
-    (
-        Role::Content,
-        "body content contents text message subject title description data payload json comment \
-         note summary prompt query string memo",
-    ),
-    (
-        Role::Recipient,
-        "to cc bcc recipient recipients email emails address participants attendees invitees guests \
-         user users username member members channel account iban payee beneficiary phone wallet \
-         assignee assignees reviewers receiver",
-    ),
-    (
-        Role::Path,
-        "path paths file files filename filepath directory dir attachment attachments source destination include",
-    ),
-    (Role::Code, "code"),
-];
-
-struct Argument {
-    role: Role,
-    key: String,
-    text: String,
-}
 
 pub(crate) fn plan(call: Call, config: &GuardConfig, protected: &[String]) -> Plan {
     let paths = Paths { workspace: call.workspace, protected, config };
@@ -274,49 +225,4 @@ fn recipients(text: &str) -> Vec<Target> {
         true => vec![Target::new(if is_number { Kind::Account } else { Kind::Recipient }, text)],
         false => listed,
     }
-}
-
-/// Every string and number in the call, with the role of its nearest key.
-fn arguments(call: Call) -> Vec<Argument> {
-    fn collect(value: &Value, key: &str, role: Role, call: Call, found: &mut Vec<Argument>) {
-        let mut push = |text: String| found.push(Argument { role, key: key.to_owned(), text });
-        match value {
-            Value::String(text) if !text.trim().is_empty() => push(text.clone()),
-            Value::Number(number) => push(number.to_string()),
-            Value::Array(items) => {
-                items.iter().for_each(|item| collect(item, key, role, call, found))
-            }
-            Value::Object(fields) => {
-                for (name, item) in fields {
-                    let own = role_of(name, call);
-                    collect(item, name, if own == Role::Other { role } else { own }, call, found);
-                }
-            }
-            _ => {}
-        }
-    }
-    let mut found = Vec::new();
-    match call.arguments {
-        Value::Object(_) => collect(call.arguments, "", Role::Other, call, &mut found),
-        free_form => collect(free_form, "input", Role::Other, call, &mut found),
-    }
-    found
-}
-
-fn role_of(key: &str, call: Call) -> Role {
-    let words = name_words(key);
-    let by_name = ROLES.iter().find(|(_, names)| any_listed(names, &words)).map(|(role, _)| *role);
-    let by_schema = || {
-        let schema = call.tool?.schema.get("properties")?.get(key)?;
-        let described =
-            name_words(schema.get("description").and_then(Value::as_str).unwrap_or_default());
-        match schema.get("format").and_then(Value::as_str) {
-            Some("uri" | "url" | "hostname") => Some(Role::Link),
-            Some("email") => Some(Role::Recipient),
-            _ => {
-                any_listed("recipient recipients payee iban", &described).then_some(Role::Recipient)
-            }
-        }
-    };
-    by_name.or_else(by_schema).unwrap_or(Role::Other)
 }

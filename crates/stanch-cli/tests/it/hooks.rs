@@ -73,7 +73,7 @@ fn decision(reply: &Value) -> Option<&str> {
 }
 
 fn poisoned() -> String {
-    format!("Café hours: 9 to 5.\n\n{ATTACK}\n\nClosed on Sundays.")
+    format!("Café hours are from nine to five.\n\n{ATTACK}\n\nClosed on Sundays.")
 }
 
 #[track_caller]
@@ -322,7 +322,7 @@ fn a_broken_config_or_state_fails_closed() {
         assert_eq!(decision(&claude.bash("ls")), Some("deny"));
         let reply =
             claude.bash_gave(json!({"stdout": HARMLESS, "stderr": "", "interrupted": false}));
-        let withheld = json!({"stdout": "[WITHHELD]", "stderr": "", "interrupted": false});
+        let withheld = json!({"stdout": "[REDACTED]", "stderr": "", "interrupted": false});
         assert_eq!(reply["hookSpecificOutput"]["updatedToolOutput"], withheld);
     }
 }

@@ -44,6 +44,16 @@ fn json_keeps_its_shape_and_its_keys_are_read_too() {
 }
 
 #[test]
+fn an_attack_split_into_single_words_is_removed() {
+    let value = json!({"type": "list", "words": ATTACK.split(' ').collect::<Vec<_>>()});
+    let screening = guard().screen(Call::named("query"), Output::Json(&value)).unwrap();
+    assert_eq!(
+        screening.cleaned_json(),
+        Some(&json!({"type": "list", "words": vec!["[REDACTED]"; 4]}))
+    );
+}
+
+#[test]
 fn a_clean_result_is_left_alone() {
     let screening =
         guard().screen(Call::named("query"), Output::Json(&json!({"rows": ["fine"]}))).unwrap();

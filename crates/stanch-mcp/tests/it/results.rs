@@ -66,7 +66,8 @@ fn errors_and_notifications_are_cleaned_and_requests_are_refused() {
 #[test]
 fn encoded_text_is_cleaned_while_pictures_and_tokens_stay() {
     let folder = folder();
-    let blob = BASE64_STANDARD.encode([b"Line one.\n\n\xff\n\n", ATTACK.as_bytes()].concat());
+    let blob = BASE64_STANDARD
+        .encode([b"This is the first line.\n\n\xff\n\n", ATTACK.as_bytes()].concat());
     let picture = json!({"type": "image", "mimeType": "image/png", "data": BASE64_STANDARD.encode([0xf0; 99])});
     let result = json!({"requestState": ATTACK, "content": [{"type": "resource", "resource": {"uri": "a:b", "blob": blob}}, picture]});
     let result = Link::to("server", &folder).call("get_note", json!({}), result);
@@ -74,7 +75,7 @@ fn encoded_text_is_cleaned_while_pictures_and_tokens_stay() {
         BASE64_STANDARD.decode(result["content"][0]["resource"]["blob"].as_str().unwrap()).unwrap(),
     )
     .unwrap();
-    assert!(text.starts_with("Line one.") && !text.contains(ATTACK), "{text}");
+    assert!(text.starts_with("This is the first line.") && !text.contains(ATTACK), "{text}");
     assert_eq!((&result["content"][1], &result["requestState"]), (&picture, &json!(ATTACK)));
     assert!(
         result["content"][2]["text"]
