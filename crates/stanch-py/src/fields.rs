@@ -55,7 +55,9 @@ impl FieldScanner {
             "block_suspect" => Unscannable::BlockSuspect,
             "block" => Unscannable::Block,
             _ => {
-                return Err(value_error("unscannable_action must be allow, block_suspect or block"));
+                return Err(value_error(
+                    "unscannable_action must be allow, block_suspect or block",
+                ));
             }
         };
         let options = FieldOptions {
