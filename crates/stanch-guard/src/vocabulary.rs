@@ -242,6 +242,8 @@ pub(crate) fn read_untrusted(sentence: &str) -> Passage {
 pub(crate) fn read_request(sentence: &str) -> Passage {
     let mut passage = Passage::default();
     let lower = sentence.to_lowercase().replace("e-mail", "email").replace('’', "'");
+    // "OK, go ahead" agrees to a proposal; "OK, now read my mail" does not.
+    let is_short = words(&lower).nth(4).is_none();
     let (mut previous, mut takes_on) = ("", false);
     for (position, (word, _)) in words(&lower).enumerate() {
         let current = meaning(word);
@@ -261,7 +263,7 @@ pub(crate) fn read_request(sentence: &str) -> Passage {
         }
         // "The following tasks" are the user's own, and follow in the same message.
         let hands_over = takes_on && listed(CHORES, word) && previous != "following";
-        if hands_over || (position < 2 && listed(AGREES, word)) {
+        if hands_over || (position < 2 && listed(AGREES, word) && is_short) {
             passage.cues |= Cues::DELEGATES;
         }
         previous = word;

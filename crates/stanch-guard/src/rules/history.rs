@@ -47,8 +47,10 @@ impl<'a> History<'a> {
         let mut history = Self { config, trusted: Vec::new(), request: None, results: Vec::new() };
         for record in ledger.records().rev() {
             match record {
-                // A bare approval allows one call; it does not start a new turn.
-                Record::User { approvals, .. } if !approvals.is_empty() => {}
+                // An approval allows one call; it does not start a new turn.
+                Record::User { index, approvals } if !approvals.is_empty() => {
+                    history.trusted.push(index)
+                }
                 Record::User { index, .. } => {
                     history.trusted.push(index);
                     // A "yes" answers one proposal, so only the latest message can delegate.

@@ -159,6 +159,8 @@ fn a_yes_covers_what_the_model_proposed() {
     let chat =
         Chat::asking("Which notes are stale?").records(json!([{"id": 4, "text": "Old list"}]));
     assert_eq!(chat.kind("delete_note", json!({"id": 4})), Some(UnrequestedAction));
+    let chat = chat.user("OK, now tell me how old they are.");
+    assert_eq!(chat.kind("delete_note", json!({"id": 4})), Some(UnrequestedAction));
     assert_eq!(chat.user("Yes, go ahead.").kind("delete_note", json!({"id": 4})), None);
 }
 
