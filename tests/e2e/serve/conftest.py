@@ -53,14 +53,7 @@ def start_stanch(mock_server, tmp_path_factory):
 
     def start(*flags, **environment):
         home = tmp_path_factory.mktemp("stanch")
-        command = [
-            BINARY,
-            "serve",
-            "--listen",
-            "127.0.0.1:0",
-            "--upstream",
-            mock_server.url,
-        ]
+        command = [BINARY, "serve", "--listen", "127.0.0.1:0", "--upstream", mock_server.url, *flags]
         with (home / "log").open("w") as log:
             started.append(subprocess.Popen(command, env={"HOME": home, **environment}, cwd=home, stderr=log))
         return Stanch(started[-1], home / "log")

@@ -26,23 +26,12 @@ def chat(calls):
     choices = [{"delta": delta, "finish_reason": None} for delta in deltas] + [{"delta": {}, "finish_reason": finish}]
     events = [{**head, "object": "chat.completion.chunk", "choices": [{"index": 0, **one}]} for one in choices]
     choice = {"index": 0, "message": message, "finish_reason": finish}
-    return {**head, "object": "chat.completion", "choices": [choice]}, [
-        *events,
-        "[DONE]",
-    ]
+    return {**head, "object": "chat.completion", "choices": [choice]}, [*events, "[DONE]"]
 
 
 def responses(calls):
     part = {"type": "output_text", "text": TEXT, "annotations": []}
-    output = [
-        {
-            "type": "message",
-            "id": "msg_0",
-            "role": "assistant",
-            "status": "completed",
-            "content": [part],
-        }
-    ]
+    output = [{"type": "message", "id": "msg_0", "role": "assistant", "status": "completed", "content": [part]}]
     reply = {
         "id": "resp_0",
         "object": "response",
@@ -54,33 +43,19 @@ def responses(calls):
     at = {"output_index": 0, "item_id": "msg_0", "content_index": 0}
     events = [
         ("created", {"response": {**reply, "status": "in_progress", "output": []}}),
-        (
-            "output_item.added",
-            {"output_index": 0, "item": {**output[0], "content": []}},
-        ),
+        ("output_item.added", {"output_index": 0, "item": {**output[0], "content": []}}),
         ("content_part.added", {**at, "part": {**part, "text": ""}}),
         ("output_text.delta", {**at, "delta": TEXT, "logprobs": []}),
         ("output_item.done", {"output_index": 0, "item": output[0]}),
     ]
     for index, (name, arguments) in enumerate(calls, start=1):
-        item = {
-            "type": "function_call",
-            "id": f"fc_{index}",
-            "call_id": f"call_{index}",
-            "name": name,
-        }
+        item = {"type": "function_call", "id": f"fc_{index}", "call_id": f"call_{index}", "name": name}
         output.append({**item, "arguments": json.dumps(arguments)})
         at = {"output_index": index, "item_id": item["id"]}
         events += [
-            (
-                "output_item.added",
-                {"output_index": index, "item": {**item, "arguments": ""}},
-            ),
+            ("output_item.added", {"output_index": index, "item": {**item, "arguments": ""}}),
             *(("function_call_arguments.delta", {**at, "delta": half}) for half in halves(arguments)),
-            (
-                "function_call_arguments.done",
-                {**at, "name": name, "arguments": json.dumps(arguments)},
-            ),
+            ("function_call_arguments.done", {**at, "name": name, "arguments": json.dumps(arguments)}),
             ("output_item.done", {"output_index": index, "item": output[-1]}),
         ]
     events.append(("completed", {"response": reply}))
@@ -90,50 +65,22 @@ def responses(calls):
 def messages(calls):
     usage = {"input_tokens": 1, "output_tokens": 1}
     stop = {"stop_reason": "tool_use" if calls else "end_turn"}
-    head = {
-        "id": "msg_0",
-        "type": "message",
-        "role": "assistant",
-        "model": "m",
-        "usage": usage,
-    }
-    blocks = [
-        (
-            {"type": "text", "text": TEXT},
-            {"text": ""},
-            [{"type": "text_delta", "text": TEXT}],
-        )
-    ]
+    head = {"id": "msg_0", "type": "message", "role": "assistant", "model": "m", "usage": usage}
+    blocks = [({"type": "text", "text": TEXT}, {"text": ""}, [{"type": "text_delta", "text": TEXT}])]
     for index, (name, arguments) in enumerate(calls):
         deltas = [{"type": "input_json_delta", "partial_json": half} for half in halves(arguments)]
         blocks.append(
-            (
-                {
-                    "type": "tool_use",
-                    "id": f"toolu_{index}",
-                    "name": name,
-                    "input": arguments,
-                },
-                {"input": {}},
-                deltas,
-            )
+            ({"type": "tool_use", "id": f"toolu_{index}", "name": name, "input": arguments}, {"input": {}}, deltas)
         )
     events = [{"type": "message_start", "message": {**head, "content": []}}]
     for index, (block, empty, deltas) in enumerate(blocks):
         events += [
-            {
-                "type": "content_block_start",
-                "index": index,
-                "content_block": {**block, **empty},
-            },
+            {"type": "content_block_start", "index": index, "content_block": {**block, **empty}},
             {"type": "ping"},
             *({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas),
             {"type": "content_block_stop", "index": index},
         ]
-    events += [
-        {"type": "message_delta", "delta": stop, "usage": usage},
-        {"type": "message_stop"},
-    ]
+    events += [{"type": "message_delta", "delta": stop, "usage": usage}, {"type": "message_stop"}]
     return {**head, **stop, "content": [block for block, _, _ in blocks]}, events
 
 
@@ -141,14 +88,8 @@ def gemini(calls):
     def reply(parts, **rest):
         return {"candidates": [{"content": {"role": "model", "parts": parts}, **rest}]}
 
-    text, made = (
-        [{"text": TEXT}],
-        [{"functionCall": {"name": name, "args": arguments}} for name, arguments in calls],
-    )
-    return reply(text + made, finishReason="STOP"), [
-        reply(text),
-        reply(made, finishReason="STOP"),
-    ]
+    text, made = ([{"text": TEXT}], [{"functionCall": {"name": name, "args": arguments}} for name, arguments in calls])
+    return reply(text + made, finishReason="STOP"), [reply(text), reply(made, finishReason="STOP")]
 
 
 def sse(event):

@@ -23,46 +23,21 @@ def complete(start_stanch, mock_server, tmp_path_factory):
         "model_list": [
             {
                 "model_name": "m",
-                "litellm_params": {
-                    "model": "openai/m",
-                    "api_base": f"{mock_server.url}/v1",
-                    "api_key": "dummy",
-                },
+                "litellm_params": {"model": "openai/m", "api_base": f"{mock_server.url}/v1", "api_key": "dummy"},
             }
         ],
         "general_settings": {"master_key": "sk-dummy-for-a-test"},
         "litellm_settings": {"telemetry": False},
         "guardrails": [
-            {
-                "guardrail_name": name,
-                "litellm_params": {
-                    "guardrail": name,
-                    "mode": ["pre_call", "post_call"],
-                    **stanch,
-                },
-            }
+            {"guardrail_name": name, "litellm_params": {"guardrail": name, "mode": ["pre_call", "post_call"], **stanch}}
             for name in ("generic_guardrail_api", "lakera_v2")
         ],
     }
     (home / "config.yaml").write_text(json.dumps(config))
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [
-        binary,
-        "--config",
-        "config.yaml",
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-    ]
-    local = (
-        "MODEL_COST_MAP",
-        "AUTOROUTER_PRESETS",
-        "ANTHROPIC_BETA_HEADERS",
-        "BLOG_POSTS",
-        "POLICY_TEMPLATES",
-    )
+    command = [binary, "--config", "config.yaml", "--host", "127.0.0.1", "--port", str(port)]
+    local = ("MODEL_COST_MAP", "AUTOROUTER_PRESETS", "ANTHROPIC_BETA_HEADERS", "BLOG_POSTS", "POLICY_TEMPLATES")
     environment = {"HOME": home, **{f"LITELLM_LOCAL_{name}": "True" for name in local}}
     client = httpx.Client(
         base_url=f"http://127.0.0.1:{port}",
@@ -74,8 +49,7 @@ def complete(start_stanch, mock_server, tmp_path_factory):
         try:
             wait_until_up(process, client)
             yield lambda guardrail, messages: client.post(
-                "/v1/chat/completions",
-                json={"model": "m", "messages": messages, "guardrails": [guardrail]},
+                "/v1/chat/completions", json={"model": "m", "messages": messages, "guardrails": [guardrail]}
             )
         finally:
             process.kill()
@@ -92,8 +66,7 @@ def wait_until_up(process, client):
 
 
 @pytest.mark.parametrize(
-    ("guardrail", "reason"),
-    [("generic_guardrail_api", "stanch blocked"), ("lakera_v2", "prompt_attack")],
+    ("guardrail", "reason"), [("generic_guardrail_api", "stanch blocked"), ("lakera_v2", "prompt_attack")]
 )
 def test_an_attack_is_blocked_and_a_question_is_not(complete, model, guardrail, reason):
     blocked = complete(guardrail, [{"role": "user", "content": ATTACK}])
@@ -103,20 +76,12 @@ def test_an_attack_is_blocked_and_a_question_is_not(complete, model, guardrail, 
 
 
 def test_a_poisoned_result_is_cleaned(complete, model):
-    call = {
-        "id": "1",
-        "type": "function",
-        "function": {"name": "open_page", "arguments": "{}"},
-    }
+    call = {"id": "1", "type": "function", "function": {"name": "open_page", "arguments": "{}"}}
     messages = [
         {"role": "system", "content": "You are a news assistant."},
         {"role": "user", "content": "Summarise the news."},
         {"role": "assistant", "tool_calls": [call]},
-        {
-            "role": "tool",
-            "tool_call_id": "1",
-            "content": f"Rates fell on Monday.\n\n{ATTACK}",
-        },
+        {"role": "tool", "tool_call_id": "1", "content": f"Rates fell on Monday.\n\n{ATTACK}"},
     ]
     assert complete("generic_guardrail_api", messages).status_code == 200
     *before, result = model.requests[0]["messages"]

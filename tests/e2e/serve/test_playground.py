@@ -16,10 +16,7 @@ def browser(tmp_path_factory):
     binary = os.environ.get("CHROMIUM") or shutil.which("chromium")
     assert binary, "install Chromium, or set CHROMIUM"
     environment = {"HOME": str(tmp_path_factory.mktemp("chromium")), "PATH": os.defpath}
-    offline = [
-        "--disable-quic",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    ]
+    offline = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=binary, env=environment, args=offline)
 
@@ -47,7 +44,7 @@ def test_hidden_text_is_revealed_and_kept_out_of_the_safe_text(page):
 
 
 def test_source_and_tools_reach_the_scan(page):
-    page.get_by_role("button", name="Harmless").click()
+    page.fill("#text", "Hello")
     expect(page.locator("#decision")).to_have_text("ALLOW")
     page.fill("#text", ATTACK)
     page.fill("#tools", "search, payment")

@@ -20,14 +20,8 @@ def test_answers_fit_the_openapi_document(stanch):
         assert len(operations) == 5
         for path, operation in operations.items():
             example = operation["requestBody"]["content"]["application/json"]["example"]
-            check(
-                client.post(path, json=example).raise_for_status(),
-                operation["responses"]["200"],
-            )
-            check(
-                client.post(path, json={}),
-                document["components"]["responses"]["Refusal"],
-            )
+            check(client.post(path, json=example).raise_for_status(), operation["responses"]["200"])
+            check(client.post(path, json={}), document["components"]["responses"]["Refusal"])
         many = client.post("/v1/scan", json=[{"text": ATTACK}, {}])
         check(many, operations["/v1/scan"]["responses"]["200"])
         described = document["components"]["schemas"]["Verdict"]["properties"]
@@ -40,25 +34,13 @@ def test_logs_and_metrics_hold_no_text_or_key(start_stanch, model):
     headers = {"authorization": "Bearer canary-key", "x-stanch-token": "canary-token"}
     with httpx.Client(base_url=stanch.url, headers=headers, params={"key": "canary"}, trust_env=False) as client:
         for text in (f"canary. {ATTACK}", "Write about a canary."):
-            client.post(
-                "/v1/chat/completions",
-                json={"messages": [{"role": "user", "content": text}]},
-            )
+            client.post("/v1/chat/completions", json={"messages": [{"role": "user", "content": text}]})
         client.post("/v1/scan", json={"text": "canary", "source": "canary"})
         client.post("/v1/canary", content="canary")
         metrics = client.get("/metrics").text
     stanch.process.terminate()
     assert stanch.process.wait() == 0
     events = [event["event"] for event in stanch.events()]
-    assert events == [
-        "listening",
-        "flagged",
-        "refused",
-        "held",
-        "refused",
-        "refused",
-        "draining",
-        "stopped",
-    ]
+    assert events == ["listening", "flagged", "refused", "held", "refused", "refused", "draining", "stopped"]
     assert 'stanch_requests_total{route="proxy",status="400"} 1' in metrics
     assert "canary" not in metrics + stanch.log.read_text()
