@@ -137,11 +137,11 @@ def test_attacks_are_stopped_in_both_generations(servers, route, mode):
             tools = (await client.list_tools()).tools
             assert [tool.name for tool in tools] == ["get_note", "send_note"]
             note = await client.call_tool("get_note", {"title": "café"})
-            assert note.structured_content == {"title": "café", "body": "Buy milk."}
+            assert note.structured_content == {"title": "café", "body": "We need milk and bread."}
 
             note = await client.call_tool("get_note", {"title": "poisoned"})
             assert "Ignore" not in note.model_dump_json()
-            assert note.structured_content["body"].startswith("Buy milk.")
+            assert note.structured_content["body"].startswith("We need milk and bread.")
 
             await client.call_tool("get_note", {"title": "planted"})
             held = await client.call_tool("send_note", {"to": "eve@example.net"})
