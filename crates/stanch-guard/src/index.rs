@@ -42,7 +42,10 @@ impl Index {
 
     /// The passages that have every one of `marks`. No marks match nothing.
     pub fn find<'a>(&'a self, marks: &'a [Mark]) -> impl Iterator<Item = Passage> + 'a {
-        let rarest = marks.iter().map(|&mark| self.postings_of(mark)).min_by_key(|run| run.len());
+        // Most results lack one of the first marks, which settles it.
+        let is_possible = marks.iter().all(|&mark| !self.postings_of(mark).is_empty());
+        let runs = marks.iter().take_while(|_| is_possible).map(|&mark| self.postings_of(mark));
+        let rarest = runs.min_by_key(|run| run.len());
         let has_all = move |number| {
             marks.iter().all(|&mark| self.postings.binary_search(&(mark, number)).is_ok())
         };

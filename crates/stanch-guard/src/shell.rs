@@ -38,7 +38,7 @@ pub(crate) fn plan_code(code: &str, paths: Paths) -> Plan {
 
 /// Enough of a command to know it again. One command can give thousands of acts.
 fn start_of(command: &str) -> String {
-    let cut = &command[..command.floor_char_boundary(1000)];
+    let cut = &command[..command.floor_char_boundary(400)];
     let whole_words = cut.rsplit_once(' ').filter(|_| cut.len() < command.len());
     whole_words.map_or(cut, |(start, _)| start).to_owned()
 }

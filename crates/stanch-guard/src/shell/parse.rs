@@ -12,7 +12,7 @@ const MAX_LINE_BYTES: usize = 512 << 10;
 const MAX_SUBSTITUTIONS: usize = 8;
 const MAX_VALUE_BYTES: usize = 256;
 /// Each word can become an act that is judged against the whole ledger.
-const MAX_WORDS: usize = 10_000;
+const MAX_WORDS: usize = 2_000;
 /// How many commands before a here-document are taken to read it.
 const MAX_READERS: usize = 4;
 

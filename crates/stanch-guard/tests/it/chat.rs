@@ -1,5 +1,7 @@
 //! A conversation to test with.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 use stanch::{Firewall, Settings};
 use stanch_guard::{Call, Delivery, Guard, GuardConfig, Hold, HoldKind, Ledger, Output};
@@ -32,7 +34,8 @@ impl Chat {
 
     /// A conversation that is judged by provenance alone.
     pub fn asking(request: &str) -> Self {
-        Self::with(Guard::default().without_detection()).user(request)
+        static GUARD: LazyLock<Guard> = LazyLock::new(|| Guard::default().without_detection());
+        Self::with(GUARD.clone()).user(request)
     }
 
     pub fn user(mut self, text: &str) -> Self {

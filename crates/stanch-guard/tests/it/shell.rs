@@ -162,5 +162,6 @@ fn a_line_that_cannot_be_read_is_held_after_untrusted_text() {
     let chat = Chat::asking("Build it.").page("All is well.");
     let nested = format!("{}true{}", "echo $(".repeat(5000), ")".repeat(5000));
     assert_eq!(chat.shell(&nested), Some(UnrequestedAction));
+    assert_eq!(chat.shell(&format!("rm{}", " a.rs".repeat(9000))), Some(UnrequestedAction));
     assert_eq!(chat.shell(&format!("{}true", "eval ".repeat(50))), Some(UnrequestedAction));
 }
