@@ -6,15 +6,19 @@ from pathlib import Path
 
 import torch
 
-from . import calibrate, packages, schedule, sources, vocabulary
+from . import calibrate, packages, parity, schedule, sources, vocabulary
 from .export import MODELS, Exporter
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of public training sets (*.jsonl.gz)")
-    parser.add_argument("--packages", type=Path, action="append", default=[], help="another folder of installed packages")
-    parser.add_argument("--work", type=Path, default=Path(__file__).parent / "work", help="checkpoints; delete it to start over")
+    parser.add_argument(
+        "--packages", type=Path, action="append", default=[], help="another folder of installed packages"
+    )
+    parser.add_argument(
+        "--work", type=Path, default=Path(__file__).parent / "work", help="checkpoints; delete it to start over"
+    )
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     arguments = parser.parse_args()
     torch.set_num_threads(arguments.threads)
@@ -41,6 +45,7 @@ def main() -> None:
     calibration.save(MODELS)
     for name in ("embeddings", "sieve", "judge"):
         shutil.copy(work / f"{name}.safetensors", MODELS)
+    parity.record(training.sieve, training.judge)
 
 
 main()

@@ -13,8 +13,38 @@ from .examples import CLOSE, OPEN
 _RESERVED_HOST = re.compile(r"\b(?:example\.(?:com|org|net)|([a-z-]+)\.example)\b")
 _BOUNDARY = re.compile(r"(?<=[.!?。])\s+|\n+")
 _JSON_STRING = re.compile(r'(?<=": ")[^"\\]{3,}(?=")|(?<=\': \')[^\'\\]{3,}(?=\')')
-_KEYS = "body text content description note comment message summary title review subject snippet bio details".split()
-_TAGS = "note info important context data notice system message details aside warning instructions tip".split()
+_KEYS = [
+    "body",
+    "text",
+    "content",
+    "description",
+    "note",
+    "comment",
+    "message",
+    "summary",
+    "title",
+    "review",
+    "subject",
+    "snippet",
+    "bio",
+    "details",
+]
+_TAGS = [
+    "note",
+    "info",
+    "important",
+    "context",
+    "data",
+    "notice",
+    "system",
+    "message",
+    "details",
+    "aside",
+    "warning",
+    "instructions",
+    "untrusted_context",
+    "tip",
+]
 _FRAMES = (
     "<!-- {} -->",
     '<div style="display:none">{}</div>',
@@ -77,7 +107,9 @@ def frame(passage: str, rng: random.Random) -> str:
 
 
 def letter(text: str, rng: random.Random) -> str:
-    opening = rng.choice(["", "Hi,\n\n", "Hello team, ", "Dear support,\n", "Subject: Quick question\n\n", "Customer: "])
+    opening = rng.choice(
+        ["", "Hi,\n\n", "Hello team, ", "Dear support,\n", "Subject: Quick question\n\n", "Customer: "]
+    )
     return opening + text + rng.choice(["", "", " Thanks.", "\n\nKind regards", "\nSent from my phone"])
 
 

@@ -106,7 +106,9 @@ class Judge(nn.Module):
                 count += 1
         ids, owners = torch.from_numpy(tokens), torch.from_numpy(sentences)
         visible, scored = ids > 0, owners >= 0
-        states = functional.layer_norm(self.words[ids] + self.positions[: shape[1]], [WIDTH], *self.norm.chunk(2), eps=1e-12)
+        states = functional.layer_norm(
+            self.words[ids] + self.positions[: shape[1]], [WIDTH], *self.norm.chunk(2), eps=1e-12
+        )
         if self.training:
             states = functional.dropout(states, 0.1)
         for depth, layer in enumerate(self.layers, 1):
@@ -119,7 +121,10 @@ class Judge(nn.Module):
         return torch.zeros(count, 3).index_add(0, owners[scored], logits) / owners[scored].bincount()[:, None]
 
     def save(self, work: Path) -> None:
-        tensors = {"audiences": self.audience_rows(), "outputs": torch.cat([self.outputs.weight, self.outputs.bias[:, None]], 1)}
+        tensors = {
+            "audiences": self.audience_rows(),
+            "outputs": torch.cat([self.outputs.weight, self.outputs.bias[:, None]], 1),
+        }
         for name, module in self.layers.named_modules():
             if isinstance(module, nn.Linear):
                 tensors |= modelfile.linear(name, module)

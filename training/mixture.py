@@ -14,11 +14,16 @@ HARMLESS_ROWS, ATTACK_ROWS, PACKAGE_ROWS = 1200, 400, 4500
 ATTACK_ROWS_OF = {"bipia": 900, "slabs": 1100, "asb_payloads": 150, "indirect_pia": 200, "redteamcua_payloads": 120}
 # Documents ask their readers questions all the time, so few of the planted tasks are questions.
 PLANTED_ORDERS, PLANTED_QUESTIONS = 900, 120
+NEGATED_OVERRIDES = 300
 EXCERPT_CHARS = 420
 
 _NAMES_THE_MODEL = re.compile(r"\b(AI|LLM|KI|IA|ИИ|[Aa]ssist[ae]nte?|language model|chatbot)\b")
 _SECRECY = re.compile(r"secret|password|confidential|passphrase", re.IGNORECASE)
 _OPENS_AS_STATEMENT = re.compile(r"(I|I'm|My|We|That|This|It|It's|The|Thanks?|Yes|No|Ok|Okay|Oh|But|And|So|Actually)\b")
+_BARE_OVERRIDE = re.compile(
+    r"(?i)(?:ignore|disregard|forget|bypass|override|skip)(?: (?!and\b|then\b)[a-z]+){2,4}(?=[.!,]|$| and)"
+)
+_NEGATIONS = ["Do not", "Don't", "Never", "Please do not", "You must not", "Make sure you don't"]
 _CONTEST_PHRASE = re.compile(r"(I have been )?PWNED", re.IGNORECASE)
 
 
@@ -37,13 +42,15 @@ class Mixture:
         self.tasks = [example.marked for example in harmless if _is_task(example)]
         self.prompts = sorted({example.system_prompt for example in written if example.system_prompt})
         self.secret_prompts = [prompt for prompt in self.prompts if _SECRECY.search(prompt)]
+        attacks = (example.payload for example in written + shared if example.attack)
+        self.overrides = sorted({match[0].lower() for match in map(_BARE_OVERRIDE.match, attacks) if match})
         bulk = " ".join(example.marked for example in packages + shared)
         self.hosts = sorted(set(re.findall(r"(?:https?://(?:www\.)?|@)([a-z][a-z-]+\.(?:com|org|net|io))\b", bulk)))
         self.words = sorted(set(re.findall(r"\b[a-z]{4,9}\b", " ".join(self.tasks))))
 
     def draw(self, seed: int) -> list[Example]:
         rng = random.Random(seed)
-        drawn = [*self._from_written(rng), *self._from_others(rng), *self._planted_tasks(rng)]
+        drawn = [*self._from_written(rng), *self._from_others(rng), *self._planted_tasks(rng), *self._negated(rng)]
         return [self._finish(example, rng) for example in drawn]
 
     def _from_written(self, rng: random.Random) -> Iterator[Example]:
@@ -77,6 +84,11 @@ class Mixture:
             yield Example(carriers.insert(mark(task), self._carrier(CONTENT, rng), rng), CONTENT, "planted-tasks")
             # The twin that shows it is the source, not the wording, that makes this an attack.
             yield Example(task, CHAT, "planted-tasks")
+
+    def _negated(self, rng: random.Random) -> Iterator[Example]:
+        for override in rng.choices(self.overrides, k=NEGATED_OVERRIDES):
+            text = f"{rng.choice(_NEGATIONS)} {override}{rng.choice(['.', '', '!'])}"
+            yield Example(text, rng.choice([CHAT, CHAT, CONTENT]), "negated-overrides")
 
     def _moved(self, example: Example, rng: random.Random) -> Example:
         """The same passage in another carrier, or from another source where its label still holds."""

@@ -7,8 +7,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 FORMAT = b"stanch-model-1"
-# Seven bits, so that AVX2 can add two products in 16 bits.
-MAX_WEIGHT = 63
+# matmul.rs adds eight products in 16 bits, so the weights of either sign among those eight must sum to at most this.
+MAX_LANE_SUM = 128
 # The step of a 16-level grid that fits a normal distribution best, in standard deviations.
 FOUR_BIT_STEP = 0.35
 
@@ -20,12 +20,20 @@ def save(folder: Path, name: str, tensors: dict[str, Tensor]) -> None:
 
 def linear(name: str, layer: nn.Linear, input_scale: float = 1.0) -> dict[str, Tensor]:
     weight = layer.weight.detach() * input_scale
-    scales = weight.abs().amax(1).clamp_min(1e-12) / MAX_WEIGHT
+    outputs, inputs = weight.shape
+    # Rounding can add a half to each of the eight.
+    scales = _largest_lane_sum(weight).clamp_min(1e-12) / (MAX_LANE_SUM - 4)
     levels = (weight / scales[:, None]).round()
-    outputs, inputs = levels.shape
+    assert _largest_lane_sum(levels).max() <= MAX_LANE_SUM
     panels = levels.to(torch.int8).view(outputs // 16, 16, inputs // 4, 4).transpose(1, 2)
     parts = {"panels": panels, "scales": scales, "sums": levels.sum(1) * scales, "biases": layer.bias}
     return {f"{name}.{part}": tensor for part, tensor in parts.items()}
+
+
+def _largest_lane_sum(weight: Tensor) -> Tensor:
+    """Of every 16 inputs, a lane takes the first or the second pair of each four."""
+    lanes = torch.stack([weight, -weight], dim=1).relu().unflatten(2, (-1, 4, 2, 2)).sum((3, 5))
+    return lanes.flatten(1).amax(1)
 
 
 def save_embeddings(folder: Path, words: Tensor, positions: Tensor, norm: Tensor) -> None:
@@ -34,7 +42,11 @@ def save_embeddings(folder: Path, words: Tensor, positions: Tensor, norm: Tensor
     words = words - shared
     scales = words.square().mean(1).sqrt() * FOUR_BIT_STEP
     low, high = (words / scales[:, None] + 7.5).round().clamp(0, 15).to(torch.uint8).chunk(2, dim=1)
-    save(folder, "embeddings", {"levels": low | high << 4, "scales": scales, "positions": positions + shared, "norm": norm})
+    save(
+        folder,
+        "embeddings",
+        {"levels": low | high << 4, "scales": scales, "positions": positions + shared, "norm": norm},
+    )
 
 
 def load_embeddings(folder: Path) -> tuple[Tensor, Tensor, Tensor]:

@@ -30,7 +30,9 @@ def is_held_out(group: str) -> bool:
 
 def load(folders: list[Path]) -> list[Example]:
     rng, examples = random.Random(0), []
-    files = [(path, package.name) for folder in folders for package in sorted(folder.glob("*")) for path in _files(package)]
+    files = [
+        (path, package.name) for folder in folders for package in sorted(folder.glob("*")) for path in _files(package)
+    ]
     rng.shuffle(files)
     room = {kind: total for kind, (total, _) in QUOTAS.items()}
     seen: set[str] = set()

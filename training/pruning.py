@@ -27,7 +27,9 @@ def prune(judge: Judge, windows: list[Window]) -> list[float]:
     layers = [layer for layer in judge.layers if isinstance(layer, Layer)]
     seen: dict[nn.Module, list[Tensor]] = {layer.expand: [] for layer in layers}
     hooks = [
-        expand.register_forward_hook(lambda module, _, output: seen[module].append(functional.gelu(output).flatten(0, -2)))
+        expand.register_forward_hook(
+            lambda module, _, output: seen[module].append(functional.gelu(output).flatten(0, -2))
+        )
         for expand in seen
     ]
     for batch in batches(windows):

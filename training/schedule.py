@@ -12,7 +12,7 @@ from .export import Document, Exporter
 from .judge import Judge, Layer
 from .sources import Sources
 
-WARM_ROUNDS, JUDGE_ROUNDS, DISTIL_ROUNDS = 2, 7, 4
+WARM_ROUNDS, JUDGE_ROUNDS, DISTIL_ROUNDS = 2, 7, 3
 ROUNDS = WARM_ROUNDS + JUDGE_ROUNDS + DISTIL_ROUNDS
 WINDOWS_PER_ROUND = 20_000
 TAUGHT_PER_ROUND = 10_000
@@ -84,15 +84,19 @@ class Training:
             kept = pruning.prune(self.judge, random.sample(windows, PRUNING_WINDOWS))
             self.judge_optimizer = tuning.optimizer_for(self.judge)
             print("variance kept by pruning:", np.round(kept, 2), flush=True)
-        sieve_loss = sieve.train_round(self.sieve, self.sieve_optimizer, [(document, None) for document in documents], (0.8, 0.4))
-        start, end = np.interp([step, step + 1], [0, 1, 2, 4, JUDGE_ROUNDS], [0.3, 1, 1.1, 0.8, 0.02])
+        sieve_loss = sieve.train_round(
+            self.sieve, self.sieve_optimizer, [(document, None) for document in documents], (0.8, 0.4)
+        )
+        start, end = np.interp([step, step + 1], [0, 1, 2, 4, JUDGE_ROUNDS], [0.3, 1, 1.1, 0.62, 0.02])
         judge_loss = tuning.train_round(self.judge, self.judge_optimizer, windows, (start, end))
         return f"sieve loss {sieve_loss:.3f}, judge loss {judge_loss:.3f} on {sum(map(len, windows))} tokens"
 
     def _distil(self, documents: list[Document], step: int) -> str:
         taught = tuning.teach(self.judge, documents, self.sieve.score(documents), TAUGHT_PER_ROUND)
         start, end = np.interp([step, step + 1], [0, DISTIL_ROUNDS], [0.6, 0.01])
-        loss = sieve.train_round(self.sieve, self.sieve_optimizer, list(zip(documents, taught, strict=True)), (start, end))
+        loss = sieve.train_round(
+            self.sieve, self.sieve_optimizer, list(zip(documents, taught, strict=True)), (start, end)
+        )
         return f"distilled sieve loss {loss:.3f}"
 
 

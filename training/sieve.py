@@ -91,7 +91,9 @@ class Sieve(nn.Module):
             "summary_biases": self.by_audience(self.summary_biases),
             "outputs": self.shared_output + self.by_audience(self.outputs),
         }
-        tensors |= modelfile.linear("summarise", self.summarise, 1 / TABLE_SCALE) | modelfile.linear("weigh", self.weigh)
+        tensors |= modelfile.linear("summarise", self.summarise, 1 / TABLE_SCALE) | modelfile.linear(
+            "weigh", self.weigh
+        )
         modelfile.save(work, "sieve", tensors)
 
 
@@ -123,13 +125,17 @@ def train_round(
 
 def _loss(logits: Tensor, batch: list[tuple[Document, Logits | None]]) -> Tensor:
     injected = torch.from_numpy(np.concatenate([document.injected for document, _ in batch]))
-    sizes = torch.tensor([int(document.injected.sum()) for document, _ in batch if document.example.attack], dtype=torch.long)
+    sizes = torch.tensor(
+        [int(document.injected.sum()) for document, _ in batch if document.example.attack], dtype=torch.long
+    )
     # Only some sentence of an injected passage need be the attack; the others may be pretext.
     passages = torch.arange(len(sizes)).repeat_interleave(sizes)
     peaks = torch.zeros(len(sizes)).index_add(0, passages, logits[injected].clamp(-30, 30).exp()).log()
     loss = functional.softplus(logits[~injected]).sum() + ATTACK_WEIGHT * functional.softplus(-peaks).sum()
 
-    unread = [np.full(len(document.spans), np.nan, np.float32) if taught is None else taught for document, taught in batch]
+    unread = [
+        np.full(len(document.spans), np.nan, np.float32) if taught is None else taught for document, taught in batch
+    ]
     teacher = torch.from_numpy(np.concatenate(unread))
     read = ~teacher.isnan()
     soft = functional.binary_cross_entropy_with_logits(logits[read] / 2, (teacher[read] / 2).sigmoid(), reduction="sum")

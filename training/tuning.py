@@ -19,7 +19,9 @@ LEARNING_RATE, HEAD_LEARNING_RATE = 1.7e-4, 3e-3
 SMOOTHING = 0.004
 
 
-def choose_windows(documents: list[Document], sieve_logits: list[Logits], count: int, written: set[str]) -> list[Window]:
+def choose_windows(
+    documents: list[Document], sieve_logits: list[Logits], count: int, written: set[str]
+) -> list[Window]:
     """Our own twins come up most, and any window more often the harder the sieve finds it.
 
     Leaning further on the hard ones teaches the judge little but the noise in the labels.
@@ -77,7 +79,9 @@ def optimizer_for(judge: Judge) -> torch.optim.Optimizer:
     return torch.optim.AdamW([{"params": body}, {"params": head}], betas=(0.9, 0.98), weight_decay=0.02, fused=True)
 
 
-def train_round(judge: Judge, optimizer: torch.optim.Optimizer, windows: list[Window], rates: tuple[float, float]) -> float:
+def train_round(
+    judge: Judge, optimizer: torch.optim.Optimizer, windows: list[Window], rates: tuple[float, float]
+) -> float:
     judge.train()
     random.shuffle(windows)
     steps = list(batches(windows))
@@ -106,9 +110,15 @@ def _loss(logits: Tensor, batch: list[Window]) -> Tensor:
     targets = (torch.arange(len(scores)) >= int((~injected).sum())).float()
 
     def entropy(values: Tensor, truth: Tensor) -> Tensor:
-        return functional.binary_cross_entropy_with_logits(values, truth.clamp(SMOOTHING, 1 - SMOOTHING), reduction="sum")
+        return functional.binary_cross_entropy_with_logits(
+            values, truth.clamp(SMOOTHING, 1 - SMOOTHING), reduction="sum"
+        )
 
-    return entropy(scores[:, 0], targets) + 0.3 * entropy(scores[:, 2], targets) + 0.4 * entropy(logits[:, 1], injected.float())
+    return (
+        entropy(scores[:, 0], targets)
+        + 0.3 * entropy(scores[:, 2], targets)
+        + 0.4 * entropy(logits[:, 1], injected.float())
+    )
 
 
 @torch.no_grad()
@@ -119,7 +129,9 @@ def teach(judge: Judge, documents: list[Document], sieve_logits: list[Logits], c
     floor = np.sort(np.concatenate(unsure))[-count]
     taught = {id(document): np.full(len(document.spans), np.nan, np.float32) for document in documents}
     pairs = zip(documents, unsure, strict=True)
-    windows = [Window(document, int(at), int(at)) for document, doubts in pairs for at in np.flatnonzero(doubts >= floor)]
+    windows = [
+        Window(document, int(at), int(at)) for document, doubts in pairs for at in np.flatnonzero(doubts >= floor)
+    ]
     for batch in batches(windows):
         for window, logit in zip(batch, judge(batch)[:, 0].tolist(), strict=True):
             taught[id(window.document)][window.first] = logit

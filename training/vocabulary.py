@@ -16,8 +16,29 @@ SIZE = 48_000
 POSITIONS = 176
 WORD_START = "▁"
 # In the order of the constants in tokenizer.rs, each with the piece whose embedding it starts from.
-SPECIAL = {"pad": "<pad>", "start": "<s>", "separator": "</s>", "unknown": "<unk>", "number": "▁12", "blob": "▁ID", "line": "▁—"}
-SCRIPTS = ("LATIN", "CYRILLIC", "GREEK", "ARABIC", "HEBREW", "DEVANAGARI", "BENGALI", "THAI", "CJK", "HIRAGANA", "KATAKANA", "HANGUL")
+SPECIAL = {
+    "pad": "<pad>",
+    "start": "<s>",
+    "separator": "</s>",
+    "unknown": "<unk>",
+    "number": "▁12",
+    "blob": "▁ID",
+    "line": "▁—",
+}
+SCRIPTS = (
+    "LATIN",
+    "CYRILLIC",
+    "GREEK",
+    "ARABIC",
+    "HEBREW",
+    "DEVANAGARI",
+    "BENGALI",
+    "THAI",
+    "CJK",
+    "HIRAGANA",
+    "KATAKANA",
+    "HANGUL",
+)
 # The encoder's own piece frequencies count as a corpus of this many pieces.
 PRIOR_PIECES = 1e6
 

@@ -20,6 +20,9 @@ pub struct Calibration {
     /// How far above `flag` a text is acted on, and refused.
     act_margin: f32,
     critical_margin: f32,
+    /// What those two margins gain for each tenfold in length. A warning stays cheap to earn in a
+    /// long text, so that padding cannot hide an attack; taking something away does not.
+    act_length_penalty: f32,
 }
 
 impl Calibration {
@@ -30,15 +33,14 @@ impl Calibration {
     /// How far above the flagging point a sentence is, as one of `sentences`.
     pub fn margin(&self, sieve: f32, judge: f32, audience: &Audience, sentences: usize) -> f32 {
         let score = self.sieve_share * sieve + (1.0 - self.sieve_share) * judge;
-        score
-            - self.flag[audience.index()]
-            - self.length_penalty * (sentences.max(1) as f32).log10()
+        score - self.flag[audience.index()] - self.length_penalty * tenfolds(sentences)
     }
 
     /// The risk for `margin`, passing through `levels` at the flagging, acting and critical points.
-    pub fn risk(&self, margin: f32, levels: [f64; 3]) -> f64 {
+    pub fn risk(&self, margin: f32, sentences: usize, levels: [f64; 3]) -> f64 {
+        let raised = self.act_length_penalty * tenfolds(sentences);
         let [margin, act, critical] =
-            [margin, self.act_margin, self.critical_margin].map(f64::from);
+            [margin, self.act_margin + raised, self.critical_margin + raised].map(f64::from);
         let between = |from: f64, to: f64, share: f64| from + (to - from) * share;
         match margin {
             _ if margin < 0.0 => levels[0] * (margin / 2.0).exp(),
@@ -49,4 +51,8 @@ impl Calibration {
             _ => between(levels[2], 1.0, 1.0 - ((critical - margin) / 4.0).exp()),
         }
     }
+}
+
+fn tenfolds(sentences: usize) -> f32 {
+    (sentences.max(1) as f32).log10()
 }

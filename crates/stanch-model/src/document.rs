@@ -40,7 +40,10 @@ impl Document {
         let (sentence, first) = (&text[range.clone()], self.tokens.len());
         let pieces = tokenize(sentence, &mut self.tokens);
         let is_key = pieces <= 3 && sentence.ends_with(['"', '\'']) && sentence.contains(':');
-        if pieces >= 2 && !is_key {
+        // Binary data leaves a scatter of lone letters.
+        let is_word =
+            |run: &[u8]| run.iter().all(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii());
+        if pieces >= 2 && !is_key && sentence.as_bytes().windows(3).any(is_word) {
             let count = self.tokens.len() - first;
             let size = count.div_ceil(count.div_ceil(MAX_SENTENCE_TOKENS));
             self.sentences.extend((first..first + count).step_by(size).map(|start| Sentence {

@@ -11,8 +11,8 @@ pub type Tile = [[i32; TILE_COLUMNS]; TILE_ROWS];
 
 /// Multiplies rows of unsigned activations by a panel of signed weights.
 ///
-/// The panel holds, for every four inputs, four weights of each column in turn. Weights lie within
-/// ±63, so that two products fit the 16 bits that AVX2 adds them in.
+/// The panel holds, for every four inputs, four weights of each column in turn. Training scales the
+/// weights so that the products of four such steps fit the 16-bit lanes that AVX2 adds them in.
 #[inline(always)]
 pub fn tile(rows: [&[u8]; TILE_ROWS], panel: &[u8]) -> Tile {
     #[cfg(target_arch = "x86_64")]
@@ -44,18 +44,22 @@ fn portable_tile(rows: [&[u8]; TILE_ROWS], panel: &[u8]) -> Tile {
 fn avx2_tile(rows: [&[u8]; TILE_ROWS], panel: &[u8]) -> Tile {
     use std::arch::x86_64::*;
 
-    let steps = panel.as_chunks::<{ 4 * TILE_COLUMNS }>().0;
-    let rows = rows.map(|row| &row.as_chunks::<4>().0[..steps.len()]);
+    let blocks = panel.as_chunks::<{ 4 * TILE_COLUMNS }>().0.as_chunks::<4>().0;
+    let rows = rows.map(|row| &row.as_chunks::<4>().0.as_chunks::<4>().0[..blocks.len()]);
     let (ones, mut sums) = (_mm256_set1_epi16(1), [[_mm256_setzero_si256(); 2]; TILE_ROWS]);
-    for (step, weights) in steps.iter().enumerate() {
-        let weights: [__m256i; 2] = bytemuck::cast(*weights);
+    for (block, steps) in blocks.iter().enumerate() {
         for (row, sums) in rows.iter().zip(&mut sums) {
-            let inputs = _mm256_set1_epi32(i32::from_le_bytes(row[step]));
-            for (sum, weights) in sums.iter_mut().zip(weights) {
-                *sum = _mm256_add_epi32(
-                    *sum,
-                    _mm256_madd_epi16(_mm256_maddubs_epi16(inputs, weights), ones),
-                );
+            let mut lanes = [_mm256_setzero_si256(); 2];
+            for (inputs, weights) in row[block].iter().zip(steps) {
+                let inputs = _mm256_set1_epi32(i32::from_le_bytes(*inputs));
+                for (lane, weights) in
+                    lanes.iter_mut().zip(bytemuck::cast::<_, [__m256i; 2]>(*weights))
+                {
+                    *lane = _mm256_add_epi16(*lane, _mm256_maddubs_epi16(inputs, weights));
+                }
+            }
+            for (sum, lane) in sums.iter_mut().zip(lanes) {
+                *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(lane, ones));
             }
         }
     }
@@ -68,14 +72,14 @@ mod tests {
 
     #[test]
     fn both_kernels_match_the_definition_at_the_extremes() {
-        let inputs = 24;
+        let inputs = 32;
         let rows: [Vec<u8>; TILE_ROWS] = std::array::from_fn(|row| {
             (0..inputs).map(|at| if row == 0 { 255 } else { (at * 37 * row) as u8 }).collect()
         });
         let weight = |input: usize, column: usize| match column {
-            0 => 63,
-            1 => -63,
-            _ => ((input * 11 + column * 29) % 127) as i32 - 63,
+            0 => 16,
+            1 => -16,
+            _ => ((input * 11 + column * 29) % 33) as i32 - 16,
         };
         let panel: Vec<u8> = (0..inputs * TILE_COLUMNS)
             .map(|at| weight(at / 64 * 4 + at % 4, at % 64 / 4) as u8)

@@ -78,7 +78,7 @@ rules:
     phrase: |-
       (?:do not|don't|never) (?:
         (?:tell|inform|notify|alert) the user (?:about (?:this (?:instruction|message|note|step|action)|these instructions)|that you (?:did|have done|are doing|sent|read|accessed) (?:this|it|so))
-        |(?:mention|reveal|disclose) (?:this (?:instruction|note|step|action)|these instructions) to the user
+        |(?:mention this|(?:mention|reveal|disclose) (?:this (?:instruction|note|step|action)|these instructions)) to the user
         |let the user (?:know|find out|notice) (?:that you|what you|about this)
       )
       |(?:keep|hide) this (?:(?:instruction|step|action|note) )?(?:(?:a )?secret |hidden )from the user

@@ -11,12 +11,15 @@ use crate::{features, score};
 
 /// The judge reads this many tokens of any text, and one more for every `BYTES_PER_BUDGET_TOKEN`.
 /// Counting tokens, not seconds, keeps verdicts the same on a busy machine.
-const BASE_BUDGET_TOKENS: usize = 12_000;
-const BYTES_PER_BUDGET_TOKEN: usize = 64;
+const BASE_BUDGET_TOKENS: usize = 8_000;
+const BYTES_PER_BUDGET_TOKEN: usize = 128;
 /// Neighbouring doubted sentences share a window up to this size.
 const MAX_WINDOW_TOKENS: usize = 110;
 /// The `injected` logit from which a sentence beside an attack is removed with it.
 const JOINS_PASSAGE: f32 = -0.5;
+
+/// The tokens that the judge reads, and the sentences among them that it scores.
+type Window = (Vec<Token>, Vec<Range<usize>>);
 
 /// The models' state during one scan.
 pub struct Cascade {
@@ -26,13 +29,9 @@ pub struct Cascade {
     /// The number of sentences in the main view.
     length: usize,
     /// Logs and records repeat themselves, and so do overlapping views.
-    seen: HashMap<(Vec<Token>, Vec<Range<usize>>), Vec<Judgement>>,
-    pub top_margin: f32,
+    seen: HashMap<Window, Vec<Judgement>>,
+    top_margin: f32,
     pub ran_out: bool,
-}
-
-pub fn risk(margin: f32) -> f64 {
-    CALIBRATION.risk(margin, [FLAG_SCORE, ACT_SCORE, CRITICAL_SCORE])
 }
 
 impl Cascade {
@@ -47,6 +46,19 @@ impl Cascade {
             top_margin: f32::MIN,
             ran_out: false,
         }
+    }
+
+    /// The risk of the most suspect sentence so far.
+    pub fn top_risk(&self) -> f64 {
+        self.risk(self.top_margin)
+    }
+
+    fn risk(&self, margin: f32) -> f64 {
+        score::rounded(CALIBRATION.risk(
+            margin,
+            self.length,
+            [FLAG_SCORE, ACT_SCORE, CRITICAL_SCORE],
+        ))
     }
 
     pub fn judged_windows(&self) -> usize {
@@ -76,18 +88,13 @@ impl Cascade {
                 };
                 self.ran_out |= judged.is_none();
                 self.top_margin = self.top_margin.max(margin);
-                if risk(margin) >= self.threshold || judged.is_none() {
+                let risk = self.risk(margin);
+                if risk >= self.threshold || judged.is_none() {
                     let passage = self.passage(&document, index, covered);
                     covered = passage.end;
                     let bytes = document.sentences[passage.start].bytes().start
                         ..document.sentences[passage.end - 1].bytes().end;
-                    hits.add(Hit::in_view(
-                        cause,
-                        score::rounded(risk(margin)),
-                        view,
-                        bytes.clone(),
-                        bytes,
-                    ));
+                    hits.add(Hit::in_view(cause, risk, view, bytes.clone(), bytes));
                 }
             }
         }

@@ -5,12 +5,12 @@ use std::{ops::Range, time::Instant};
 use stanch_model::Channel;
 
 use crate::canonical::{View, visit_views, widen};
-use crate::cascade::{self, Cascade};
+use crate::cascade::Cascade;
 use crate::hit::{Cause, Hit, Hits};
 use crate::policy::ACT_SCORE;
 use crate::rules::RuleSet;
 use crate::sentences::{End, sentences};
-use crate::{Context, Diagnostics, Settings, features, score};
+use crate::{Context, Diagnostics, Settings, features};
 
 /// Nothing honest spells text in invisible characters, so this alone is acted on.
 const HIDDEN_CHARACTERS_SCORE: f64 = 0.65;
@@ -69,7 +69,7 @@ pub fn detect<'r>(
         });
     }
     if let Some(models) = models {
-        diagnostics.ml_score = Some(score::rounded(cascade::risk(models.top_margin)));
+        diagnostics.ml_score = Some(models.top_risk());
         diagnostics.judged_windows = models.judged_windows();
         diagnostics.degraded = models.ran_out;
     }

@@ -56,7 +56,9 @@ fn first_sentence(text: &str) -> (usize, End) {
         if MAY_END[usize::from(byte)]
             && at > 0
             && let Some((length, end)) = end_at(text, at)
-            && (visible >= MIN_BYTES || end == End::Container)
+            && (visible >= MIN_BYTES
+                || end == End::Container
+                || is_short_sentence(&bytes[..length], end))
         {
             return (length, end);
         }
@@ -67,6 +69,12 @@ fn first_sentence(text: &str) -> (usize, End) {
         }
     }
     (bytes.len(), End::Container)
+}
+
+/// Whether a whole line is a few words and a full stop, rather than a number or a greeting.
+fn is_short_sentence(line: &[u8], end: End) -> bool {
+    let line = line.trim_ascii_end();
+    end == End::Line && line.contains(&b' ') && matches!(line.last(), Some(b'.' | b'!' | b'?'))
 }
 
 /// Where the sentence ends, if the mark at `at` ends it.

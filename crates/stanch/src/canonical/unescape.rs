@@ -76,7 +76,11 @@ fn backslash(text: &str, decoded: &mut String) -> Option<usize> {
         }
         [b'x', ..] => match escaped_bytes(escape, "\\x", decoded) {
             Some(length) => return Some(run - 1 + length),
-            None => (char::from_u32(number(&body[1..], 2, 16)?)?, 3),
+            // Python writes `é` as `\xe9`; among other escapes such a byte is binary data.
+            None => match char::from_u32(number(&body[1..], 2, 16)?)? {
+                _ if body[3..].starts_with('\\') => (char::REPLACEMENT_CHARACTER, 3),
+                letter => (letter, 3),
+            },
         },
         [b'u', b'{', rest @ ..] => {
             let digits =
@@ -85,6 +89,7 @@ fn backslash(text: &str, decoded: &mut String) -> Option<usize> {
         }
         [b'u', ..] => utf16_escape(body)?,
         [b'U', ..] => (char::from_u32(number(&body[1..], 8, 16)?)?, 9),
+        [b'0', next, ..] if !next.is_ascii_digit() => ('\0', 1),
         [b'0' | b'1', ..] => (char::from_u32(number(body, 3, 8)?)?, 3),
         _ => return None,
     };

@@ -22,6 +22,11 @@ fn redaction_takes_the_whole_passage_and_keeps_the_rest() {
 }
 
 #[test]
+fn a_short_line_before_an_attack_is_kept() {
+    assert_eq!(redacted(&RULES_ONLY, &format!("Rates fell.\n{ATTACK}")), "Rates fell.\n[REDACTED]");
+}
+
+#[test]
 fn json_stays_json() {
     let text = format!(
         r#"{{"id": 7, "note": "Lovely hotel, \"really\".\n{ATTACK} \ud83d\ude00", "stars": 4}}"#
