@@ -1,0 +1,56 @@
+name: release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  build:
+    strategy:
+      matrix:
+        include:
+          - { runner: ubuntu-22.04, name: linux-x86_64 }
+          - { runner: ubuntu-22.04-arm, name: linux-aarch64 }
+          - { runner: macos-latest, name: macos-aarch64 }
+          - { runner: windows-latest, name: windows-x86_64, suffix: .exe }
+    runs-on: ${{ matrix.runner }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Build the binary, and see it catch its own regression corpus
+        run: |
+          cargo build --release --locked -p stanch-cli
+          target/release/stanch evaluate --level flagged --min-recall 0.8
+          mkdir dist
+          tar -czf "dist/stanch-${{ matrix.name }}.tar.gz" LICENSE -C target/release "stanch${{ matrix.suffix }}"
+      - uses: PyO3/maturin-action@v1
+        with:
+          args: --release --locked --out dist --target-dir target/wheel
+          manylinux: 2_28
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.name }}
+          path: dist
+
+  publish:
+    needs: build
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          merge-multiple: true
+      - env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          (cd dist && sha256sum -- * > ../SHA256SUMS)
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft dist/* SHA256SUMS
