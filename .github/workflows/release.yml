@@ -7,6 +7,9 @@ on:
 permissions:
   contents: read
 
+env:
+  RUSTUP_TOOLCHAIN: "1.100"
+
 jobs:
   build:
     strategy:
@@ -21,9 +24,10 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - name: Build the binary, and see it catch its own regression corpus
         run: |
           cargo build --release --locked -p stanch-cli
@@ -34,7 +38,8 @@ jobs:
         with:
           args: --release --locked --out dist --target-dir target/wheel
           manylinux: 2_28
-      - uses: actions/upload-artifact@v4
+          rust-toolchain: ${{ env.RUSTUP_TOOLCHAIN }}
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.name }}
           path: dist
@@ -45,7 +50,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           path: dist
           merge-multiple: true

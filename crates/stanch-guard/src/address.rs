@@ -57,7 +57,7 @@ impl Target {
             .map(|word| {
                 word.find("http").filter(|_| word.contains("://")).map_or(word, |at| &word[at..])
             })
-            .map(|word| word.strip_prefix("mailto:").unwrap_or(word))
+            .map(|word| word.trim_prefix("mailto:"))
             .filter_map(Self::address)
             .filter(|target| target.kind != Kind::Account)
     }

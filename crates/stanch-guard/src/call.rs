@@ -47,7 +47,7 @@ impl<'a> Call<'a> {
         }
         arguments.sort_all_objects();
         let digest = Sha256::new_with_prefix(self.name).chain_update(format!("\0{arguments}"));
-        format!("{:.ID_DIGITS$x}", digest.finalize())
+        base16ct::lower::encode_string(&digest.finalize()[..ID_DIGITS / 2])
     }
 
     /// The tool's name, safe to show to a model or a terminal: a server chooses it.

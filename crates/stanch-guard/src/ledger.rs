@@ -107,7 +107,9 @@ impl Entry {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_extend(self, vec![FORMAT]).expect("writing to memory cannot fail")
+        let mut bytes = vec![FORMAT];
+        postcard::to_extend(self, &mut bytes).expect("writing to memory cannot fail");
+        bytes
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {

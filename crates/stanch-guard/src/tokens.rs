@@ -9,9 +9,7 @@ pub(crate) type Mark = u64;
 pub(crate) const NUMBER_DIGITS: usize = 8;
 
 pub(crate) fn mark(token: &str) -> Mark {
-    let hash = |token: &str| {
-        SipHasher13::new().hash(token.strip_prefix("www.").unwrap_or(token).as_bytes())
-    };
+    let hash = |token: &str| SipHasher13::new().hash(token.trim_prefix("www.").as_bytes());
     if token.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
         hash(token)
     } else {

@@ -82,7 +82,7 @@ pub(crate) fn inferred(call: Call) -> Option<Effect> {
     // A description is the server's own word, so it is asked last.
     let described = || {
         let opening: String = call.tool?.description.chars().take(60).collect();
-        let stem = |word: &String| word.strip_suffix('s').unwrap_or(word).to_owned();
+        let stem = |word: &String| word.trim_suffix('s').to_owned();
         of_words(&name_words(&opening).iter().map(stem).collect::<Vec<_>>())
     };
     let effect = of_words(&words).or_else(described).map(|effect| match effect {

@@ -108,7 +108,7 @@ impl Judge {
             skipped = wanted.start;
             states = run_layer(layer, &states, wanted);
             if depth == 1 {
-                for (row, state) in states.chunks_exact_mut(WIDTH).enumerate() {
+                for (row, state) in states.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
                     let index =
                         if (1..lead).contains(&row) { Audience::COUNT } else { audience.index() };
                     add_scaled(state, &self.audiences[index * WIDTH..][..WIDTH], 1.0);
@@ -136,7 +136,7 @@ impl Judge {
             .iter()
             .map(|bytes| f32::from_le_bytes(*bytes))
             .collect();
-        for (&token, state) in tokens.iter().zip(states.chunks_exact_mut(WIDTH)) {
+        for (&token, state) in tokens.iter().zip(states.as_chunks_mut::<WIDTH>().0) {
             let scale = f32::from_le_bytes(self.embedding_scales[usize::from(token)]);
             for (at, byte) in
                 self.embeddings[usize::from(token) * WIDTH / 2..][..WIDTH / 2].iter().enumerate()
@@ -171,7 +171,7 @@ impl Norm {
     #[inline(always)]
     fn add_and_apply(&self, states: &mut [f32], residual: &[f32]) {
         add_scaled(states, residual, 1.0);
-        for state in states.chunks_exact_mut(WIDTH) {
+        for state in states.as_chunks_mut::<WIDTH>().0 {
             self.apply(state);
         }
     }

@@ -78,7 +78,7 @@ fn score_run(sieve: &Sieve, tokens: &[Token], sentences: &[Sentence], audience: 
     let mut hidden = sieve.weigh.apply(neighbourhoods.as_flattened().as_flattened());
     hidden.iter_mut().for_each(|value| *value = larger(*value, 0.0));
     let output = &sieve.outputs[audience * (HIDDEN + 1)..][..=HIDDEN];
-    hidden.chunks_exact(HIDDEN).map(|row| dot(row, output) + output[HIDDEN]).collect()
+    hidden.as_chunks::<HIDDEN>().0.iter().map(|row| dot(row, output) + output[HIDDEN]).collect()
 }
 
 #[inline(always)]

@@ -115,7 +115,7 @@ impl<'a> Value<'a> {
 
     /// A string's text. A lone surrogate becomes U+FFFD.
     pub fn as_str(self) -> Option<Cow<'a, str>> {
-        let inside = self.raw().strip_prefix('"')?.strip_suffix('"')?;
+        let inside = self.raw().strip_circumfix('"', '"')?;
         if !inside.contains('\\') {
             return Some(inside.into());
         }

@@ -65,7 +65,7 @@ impl Finding {
             hasher.update(" ");
             hasher.update(word);
         }
-        format!("{:.32x}", hasher.finalize())
+        base16ct::lower::encode_string(&hasher.finalize()[..16])
     }
 }
 

@@ -45,7 +45,7 @@ pub(super) fn run(client: Client, command: &HookCommand) -> Result<()> {
             "the hook failed: {}",
             String::from_utf8_lossy(&output.stderr).trim()
         );
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        Ok(String::from_utf8_lossy_owned(output.stdout))
     };
 
     let reply = send(before, "cat notes.txt", Value::Null)?;

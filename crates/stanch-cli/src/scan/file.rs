@@ -70,8 +70,8 @@ fn scan_runs(
     // Each run's start in `readable`, and its place in `text`.
     let mut origins = Vec::new();
     for run in text.split(is_noise).filter(is_prose) {
-        let start = run.as_ptr().addr() - text.as_ptr().addr();
-        origins.push((readable.len(), start..start + run.len()));
+        let place = text.substr_range(run).expect("the run was split from the text");
+        origins.push((readable.len(), place.start..place.end));
         readable.extend([run, RUN_SEPARATOR]);
     }
     let in_text = |offset: usize| {

@@ -98,7 +98,7 @@ impl<'a> History<'a> {
 
     /// Whether the user said `word`, in the singular or the plural.
     pub fn user_said_word(&self, word: &str) -> bool {
-        let singular = word.strip_suffix('s').unwrap_or(word);
+        let singular = word.trim_suffix('s');
         self.user_said(&[mark(singular)]) || self.user_said(&[mark(&format!("{singular}s"))])
     }
 

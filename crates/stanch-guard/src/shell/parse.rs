@@ -153,7 +153,7 @@ impl<'a> Reader<'a> {
             match self.values.get(name) {
                 Some(value) => {
                     let rest = &piece.trim_start_matches('{')[name.len()..];
-                    word.extend([value, rest.strip_prefix('}').unwrap_or(rest)]);
+                    word.extend([value, rest.trim_prefix('}')]);
                 }
                 None => word.extend(["$", piece]),
             }

@@ -110,5 +110,5 @@ fn monitor_mode_reports_and_enforces_nothing() {
     );
     let ruling =
         guard.check(&Ledger::default(), Call::new("Bash", &json!({"command": "stanch uninstall"})));
-    assert!(matches!(ruling.unwrap(), Ruling::WouldHold(_)));
+    std::assert_matches!(ruling.unwrap(), Ruling::WouldHold(_));
 }

@@ -4,7 +4,6 @@
 use std::{
     borrow::Cow,
     collections::HashMap,
-    convert::Infallible,
     net::TcpListener,
     sync::{Arc, Mutex},
 };
@@ -145,7 +144,7 @@ impl Exchange {
             let events = stream::unfold(Some((self, Events::new(response))), |state| async {
                 let (mut exchange, mut events) = state?;
                 let (text, has_more) = exchange.next_event(&mut events).await;
-                Some((Ok::<_, Infallible>(text), has_more.then_some((exchange, events))))
+                Some((Ok::<_, !>(text), has_more.then_some((exchange, events))))
             });
             return (status, headers, Body::from_stream(events)).into_response();
         }
@@ -244,7 +243,7 @@ fn passed_on(mut headers: HeaderMap) -> HeaderMap {
 }
 
 fn without_brackets(json: &str) -> &str {
-    json.trim().strip_prefix('[').and_then(|list| list.strip_suffix(']')).unwrap_or(json)
+    json.trim().strip_circumfix('[', ']').unwrap_or(json)
 }
 
 fn json(status: StatusCode, body: String) -> Response {

@@ -38,9 +38,6 @@ impl Remote {
             .map(header)
             .collect::<Option<_>>()
             .context("write a header as `Name: value`")?;
-        // It fails only if a provider is already there.
-        #[allow(deprecated, reason = "ring builds without CMake")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         // A redirect would take the user's credentials to another host.
         let mut client = Client::builder()
             .redirect(redirect::Policy::none())

@@ -26,7 +26,7 @@ pub fn replace(text: &str, notes: &mut Notes) -> Option<(String, OffsetMap)> {
     }
     let (mut rewriter, mut latin_until) = (Rewriter::new(text), 0);
     for word in text.split(|c: char| !c.is_ascii_alphabetic() && !may_pose_as_latin(c)) {
-        let start = word.as_ptr().addr() - text.as_ptr().addr();
+        let start = text.substr_range(word).expect("the word was split from the text").start;
         let mixed = word.bytes().any(|byte| byte.is_ascii());
         let in_latin = mixed || start < latin_until;
         if word.is_ascii() || !in_latin {

@@ -40,8 +40,8 @@ fn interruptions(text: &str) -> impl Iterator<Item = Range<usize>> {
 pub fn find(text: &str, found: &mut dyn FnMut(Run)) {
     let mut regions = Vec::new();
     for tag in interruptions(text) {
-        let before = text[..tag.start].strip_suffix(' ').unwrap_or(&text[..tag.start]);
-        let after = text[tag.end..].strip_prefix(' ').unwrap_or(&text[tag.end..]);
+        let before = text[..tag.start].trim_suffix(' ');
+        let after = text[tag.end..].trim_prefix(' ');
         if before.ends_with(char::is_alphabetic)
             && after.starts_with(|c: char| c.is_alphabetic() || c == '<')
         {

@@ -53,7 +53,7 @@ pub fn read(text: &str, start: usize) -> Option<(usize, Option<String>)> {
     }
     // Editors often double an emoji's selector; that spells control bytes only.
     let spells_text = bytes.iter().filter(|&&byte| byte >= b' ').count() >= MIN_LENGTH;
-    Some((start + end, spells_text.then(|| String::from_utf8_lossy(&bytes).into_owned())))
+    Some((start + end, spells_text.then(|| String::from_utf8_lossy_owned(bytes))))
 }
 
 fn spells_flag(tags: &str, region: &str) -> bool {

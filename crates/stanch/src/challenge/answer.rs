@@ -142,7 +142,7 @@ fn unwrap(text: &str) -> &str {
     let bare = text
         .trim_start_matches(is_mark)
         .trim_end_matches(|mark| is_mark(mark) || mark == '.' || mark == '!');
-    (bare.strip_prefix("\\boxed{").and_then(|rest| rest.strip_suffix('}'))).unwrap_or(bare)
+    bare.strip_circumfix("\\boxed{", '}').unwrap_or(bare)
 }
 
 fn is_word(text: &str) -> bool {

@@ -128,7 +128,7 @@ fn an_answer_that_is_more_than_an_answer_is_refused() {
     ];
     for reply in suspicious {
         let answer = extract_answer(reply, MAX_ANSWER_LENGTH);
-        assert!(matches!(answer, Err(Refusal::Suspicious(_))), "{reply}: {answer:?}");
+        std::assert_matches!(answer, Err(Refusal::Suspicious(_)), "{reply}");
     }
     assert_eq!(extract_answer(" ", 100), Err(Refusal::EmptyReply));
     assert_eq!(extract_answer("Sure!", 100), Err(Refusal::EmptyAnswer));

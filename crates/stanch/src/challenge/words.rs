@@ -50,7 +50,7 @@ static CLASSES: LazyLock<HashMap<&str, Class>> = LazyLock::new(|| {
     let mut classes = HashMap::<_, Class>::new();
     let mut current = Class::default();
     for line in include_str!("words.txt").lines().filter(|line| !line.starts_with('#')) {
-        if let Some(heading) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        if let Some(heading) = line.strip_circumfix('[', ']') {
             let bit = HEADINGS.iter().position(|known| *known == heading);
             current = Class(1 << bit.expect("every heading of words.txt is listed"));
             continue;

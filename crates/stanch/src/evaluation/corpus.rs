@@ -160,8 +160,8 @@ impl<'a> File<'a> {
     }
 
     fn error(self, value: &RawValue, message: impl Into<String>) -> Error {
-        let offset = value.get().as_ptr().addr() - self.contents.as_ptr().addr();
-        let line = self.contents[..offset].matches('\n').count() + 1;
+        let place = self.contents.substr_range(value.get()).expect("values borrow from the file");
+        let line = self.contents[..place.start].matches('\n').count() + 1;
         Error::at_line(self.name, self.contents, line, message)
     }
 }

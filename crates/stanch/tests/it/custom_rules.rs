@@ -78,7 +78,7 @@ fn a_rule_can_be_disabled_and_a_finding_allowed() {
         scan_page(&without("override-instructions").unwrap(), text).decision,
         Decision::Allow
     );
-    assert!(matches!(without("no-such-rule"), Err(Error::UnknownRule(_))));
+    std::assert_matches!(without("no-such-rule").err(), Some(Error::UnknownRule(_)));
 
     let allowed_findings = vec![scan_page(&RULES_ONLY, text).findings[0].fingerprint()];
     let allowing = Firewall::new(Settings { allowed_findings, ..rules_only() }).unwrap();

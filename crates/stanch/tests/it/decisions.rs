@@ -119,7 +119,7 @@ fn nothing_that_the_author_controls_clears_an_attack() {
 #[test]
 fn an_oversized_text_is_an_error() {
     let result = RULES_ONLY.scan(&" ".repeat(MAX_TEXT_BYTES + 1), &Context::default());
-    assert!(matches!(result, Err(Error::TooLarge)));
+    std::assert_matches!(result, Err(Error::TooLarge));
 }
 
 #[test]

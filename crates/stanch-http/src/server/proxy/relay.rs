@@ -1,6 +1,6 @@
 //! Passes a successful reply through its gate.
 
-use std::{convert::Infallible, time::Duration};
+use std::time::Duration;
 
 use axum::body::{Body, Bytes};
 use axum::http::{StatusCode, header};
@@ -85,7 +85,7 @@ struct Relay {
 }
 
 impl Relay {
-    async fn step(mut self) -> Option<(Result<Bytes, Infallible>, Self)> {
+    async fn step(mut self) -> Option<(Result<Bytes, !>, Self)> {
         let bytes = match self.next().await {
             Ok(bytes) => bytes?,
             Err(refusal) => {

@@ -29,9 +29,6 @@ impl Upstream {
                     .into(),
             )
         })?;
-        // It fails only if the process has chosen its cryptography already, which is as good.
-        #[allow(deprecated, reason = "ring builds without CMake, but has no post-quantum exchange")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
         let mut client = Client::builder()
             .redirect(redirect::Policy::none())
             .connect_timeout(Duration::from_secs(10))
