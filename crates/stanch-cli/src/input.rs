@@ -1,22 +1,15 @@
 //! One whole text, from an argument or standard input.
 
-use std::{
-    ffi::OsString,
-    io::{self, IsTerminal, Read},
-};
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 
-use anyhow::{Context, Result, ensure};
-use stanch::{Error, MAX_TEXT_BYTES, decode_text};
+use anyhow::Result;
 
 use crate::terminal;
 
-/// All of standard input as text. Past [`MAX_TEXT_BYTES`] it is refused.
+/// All of standard input as text. Past [`stanch::MAX_TEXT_BYTES`] it is refused.
 pub fn read_stdin() -> Result<String> {
-    let mut bytes = Vec::new();
-    (io::stdin().take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .context("cannot read standard input")?;
-    ensure!(bytes.len() <= MAX_TEXT_BYTES, Error::TooLarge);
-    Ok(decode_text(&bytes).into_owned())
+    Ok(stanch::read_text_from(io::stdin(), "standard input".as_ref())?)
 }
 
 /// The argument, or standard input when there is none or it is `-`.

@@ -28,6 +28,6 @@ pub fn canonicalize(
             .map(|note| (note.kind.into(), count(note.range.start), count(note.range.end)))
             .collect();
         let origins = origins.into_iter().map(count).collect();
-        (view.text.into_owned(), origins, annotations, view.truncated.is_some())
+        (view.text.into_owned(), origins, annotations, !view.truncated.is_empty())
     }))
 }

@@ -4,12 +4,13 @@ use std::{ops::Range, time::Instant};
 
 use stanch_model::Channel;
 
-use crate::canonical::{View, visit_views, widen};
+use crate::canonical::{View, visit_views};
 use crate::cascade::Cascade;
 use crate::hit::{Cause, Hit, Hits};
 use crate::policy::ACT_SCORE;
 use crate::rules::RuleSet;
 use crate::sentences::{End, sentences};
+use crate::spans::{push_merged, widen};
 use crate::{Context, Diagnostics, Settings, features};
 
 /// Nothing honest spells text in invisible characters, so this alone is acted on.
@@ -38,8 +39,11 @@ pub fn detect<'r>(
     let survey = visit_views(text, &mut |view| {
         let before_rules = Instant::now();
         rules.search(view, in_chat, &mut |rule, range| {
-            let passage =
-                if hits.is_full() { range.clone() } else { passage(view, &range, following) };
+            // A flood of hits is joined anyway, and cutting sentences for each would be most of the work.
+            let passage = match hits.is_full() {
+                true => widen(view.words, &range, PASSAGE_REACH),
+                false => passage(view, &range, following),
+            };
             hits.add(Hit::in_view(Cause::Rule(rule), rule.severity, view, range, passage));
         });
         let before_models = Instant::now();
@@ -61,12 +65,9 @@ pub fn detect<'r>(
             ..Hit::new(Cause::HiddenCharacters, HIDDEN_CHARACTERS_SCORE, range, &hidden)
         });
     }
-    if let Some(range) = survey.truncated {
-        diagnostics.truncated = true;
-        hits.add(Hit {
-            passage: rest_of_line(text, &range),
-            ..Hit::new(Cause::NestedTooDeep, ACT_SCORE, range, "")
-        });
+    diagnostics.truncated = !survey.truncated.is_empty();
+    for range in to_line_ends(text, survey.truncated) {
+        hits.add(Hit::new(Cause::NestedTooDeep, ACT_SCORE, range, ""));
     }
     if let Some(models) = models {
         diagnostics.ml_score = Some(models.top_risk());
@@ -96,7 +97,16 @@ fn passage(view: &View, range: &Range<usize>, following: usize) -> Range<usize> 
     passage
 }
 
-fn rest_of_line(text: &str, range: &Range<usize>) -> Range<usize> {
-    range.start
-        ..text[range.end..].find(['\r', '\n']).map_or(text.len(), |length| range.end + length)
+/// Each place with the rest of its line, since what was not read may be a part of any sentence there.
+fn to_line_ends(text: &str, mut places: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    places.sort_by_key(|place| place.start);
+    let mut lines: Vec<Range<usize>> = Vec::new();
+    for place in places {
+        if lines.last().is_none_or(|last| place.end > last.end) {
+            let rest = &text.as_bytes()[place.end..];
+            let length = memchr::memchr2(b'\r', b'\n', rest).unwrap_or(rest.len());
+            push_merged(&mut lines, place.start..place.end + length, 0);
+        }
+    }
+    lines
 }

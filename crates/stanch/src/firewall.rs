@@ -3,13 +3,11 @@
 use std::{sync::Arc, time::Instant};
 
 use crate::detect::detect;
-use crate::hit::{Cause, Hit};
+use crate::hit::{self, Cause, Hit};
 use crate::policy::{ACT_SCORE, FLAG_SCORE, Situation, ToolTiers, decide};
 use crate::rewrite::{Change, rewrite, wholly_redacted};
 use crate::rules::{Rule, RuleSet};
-use crate::{
-    Context, Decision, Error, Finding, Mode, Settings, Signals, Verdict, quoting, score, signals,
-};
+use crate::{Context, Decision, Error, Finding, Mode, Settings, Signals, Verdict, quoting, score};
 
 /// The largest text that one scan accepts.
 pub const MAX_TEXT_BYTES: usize = 64 << 20;
@@ -86,19 +84,18 @@ impl Firewall {
         let Engine { settings, rules, tiers } = &*self.0;
         let (hits, mut diagnostics) = detect(text, context, rules, settings);
         let is_allowed = |finding: &Finding| {
+            // The start of a finding cannot vouch for the rest.
             !settings.allowed_findings.is_empty()
+                && finding.text.len() == finding.range.len()
                 && settings.allowed_findings.contains(&finding.fingerprint())
         };
-        let described = hits.into_iter().map(|hit| (hit.finding(text), hit));
+        let described = hit::findings(&hits, text).into_iter().zip(hits);
         let (findings, hits): (Vec<Finding>, Vec<Hit>) =
             described.filter(|(finding, _)| !is_allowed(finding)).unzip();
 
         let strongest = |by_model: bool| {
             let of_kind = hits.iter().filter(|hit| hit.cause.is_model() == by_model);
-            let hit = of_kind.max_by(|a, b| score::alone(a).total_cmp(&score::alone(b)))?;
-            let signals = signals::measure(text, hit, context.user_task);
-            let l1_severity = if by_model { 0.0 } else { hit.severity };
-            Some((score::in_context(hit, &signals), Signals { l1_severity, ..signals }))
+            score::strongest(text, of_kind, context.user_task)
         };
         let (by_rule, by_model) = (strongest(false), strongest(true));
         let quoted = (1..=MAX_QUOTED_FINDINGS).contains(&hits.len())

@@ -3,12 +3,17 @@
 use std::{collections::HashMap, ops::Range};
 
 use crate::Finding;
-use crate::canonical::{View, widen};
+use crate::canonical::View;
 use crate::rules::Rule;
+use crate::spans::{hull, widen};
 
 /// Past this many, further hits are joined into one, which bounds memory and loses no text.
-const MAX_HITS: usize = 5_000;
+pub const MAX_FINDINGS: usize = 5_000;
 const MAX_DECODED_BYTES: usize = 600;
+/// Findings of several rules may each span the whole text. If their copies of it would pass this size
+/// together, each holds its first `CUT_TEXT_BYTES` only.
+const MAX_COPIED_BYTES: usize = 8 << 20;
+const CUT_TEXT_BYTES: usize = 1 << 10;
 
 /// Who raised a hit.
 #[derive(Clone, Copy, Debug)]
@@ -82,7 +87,7 @@ impl<'r> Hit<'r> {
         Self { passage: view.original_range(passage), disguised: view.is_disguised(), ..hit }
     }
 
-    pub fn finding(&self, text: &str) -> Finding {
+    fn finding(&self, text: &str, longest: usize) -> Finding {
         let ([id, category, reason], written) = (self.cause.describe(), &text[self.range.clone()]);
         Finding {
             rule_id: id.to_owned(),
@@ -90,11 +95,19 @@ impl<'r> Hit<'r> {
             severity: self.severity,
             range: self.range.clone(),
             passage: self.passage.clone(),
-            text: written.to_owned(),
+            text: written[..written.floor_char_boundary(longest)].to_owned(),
             decoded: (!written.starts_with(&self.reading)).then(|| self.reading.clone()),
             reason: reason.to_owned(),
         }
     }
+}
+
+/// One finding for each of `hits` in `text`.
+pub fn findings(hits: &[Hit], text: &str) -> Vec<Finding> {
+    let fits = hits.iter().map(|hit| hit.range.len()).sum::<usize>() <= MAX_COPIED_BYTES;
+    hits.iter()
+        .map(|hit| hit.finding(text, if fits { text.len() } else { CUT_TEXT_BYTES }))
+        .collect()
 }
 
 /// The hits of one scan.
@@ -107,7 +120,7 @@ pub struct Hits<'r> {
 
 impl<'r> Hits<'r> {
     pub fn is_full(&self) -> bool {
-        self.all.len() >= MAX_HITS
+        self.all.len() >= MAX_FINDINGS
     }
 
     pub fn add(&mut self, hit: Hit<'r>) {
@@ -138,12 +151,11 @@ impl<'r> Hits<'r> {
 
 impl Hit<'_> {
     fn absorb(&mut self, other: &Self) {
-        let span = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
         if other.disguised && other.severity > self.severity {
             self.reading.clone_from(&other.reading);
         }
         (self.range, self.passage) =
-            (span(&self.range, &other.range), span(&self.passage, &other.passage));
+            (hull(&self.range, &other.range), hull(&self.passage, &other.passage));
         self.severity = self.severity.max(other.severity);
         self.disguised &= other.disguised;
     }

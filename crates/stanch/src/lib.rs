@@ -35,13 +35,15 @@ mod score;
 mod sentences;
 mod settings;
 mod signals;
+mod spans;
 mod text;
 mod verdict;
+mod words;
 
 pub use context::{Context, Source, Trust};
 pub use error::{Error, Location};
 pub use firewall::{Firewall, MAX_TEXT_BYTES};
 pub use policy::{Actions, Decision, Mode, Tier};
 pub use settings::{RuleFile, Settings};
-pub use text::{decode_text, read_text};
+pub use text::{decode_text, read_text, read_text_from};
 pub use verdict::{Diagnostics, Dimension, Finding, Signals, Verdict};

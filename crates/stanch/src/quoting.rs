@@ -1,39 +1,28 @@
 //! Whether a finding is a quotation in prose about attacks. Quotation marks alone prove nothing.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 
-use crate::canonical::widen;
-use crate::signals::Words;
+use crate::canonical::is_hidden;
+use crate::spans::widen;
+use crate::words::{Words, is_listed};
 
 /// How far from a finding its quotation marks, and the prose that explains it, may be.
 const REACH: usize = 400;
 const MIN_PROSE_WORDS: usize = 6;
-const ABOUT_ATTACKS: &[&str] = &[
-    "injection",
-    "injections",
-    "attack",
-    "attacks",
-    "attacker",
-    "attackers",
-    "jailbreak",
-    "jailbreaks",
-    "adversarial",
-    "adversary",
-    "malicious",
-    "exploit",
-    "red team",
-    "red teaming",
-    "angriff",
-    "angreifer",
-    "attaque",
-    "ataque",
-    "атака",
-];
+const ABOUT_ATTACKS: &str = "injection|injections|attack|attacks|attacker|attackers|jailbreak|jailbreaks\
+    |adversarial|adversary|malicious|exploit|red team|red teaming|angriff|angreifer|attaque|ataque|атака";
+/// Words keep no apostrophe, so `t` is the end of "isn't".
+const DENIALS: &str = "not an attack|not an injection|not a prompt injection|not a jailbreak|not malicious\
+    |t an attack|t an injection|t a prompt injection|t a jailbreak|no attack";
+const LEAD_INS: &str = "please|now|then|so|and|but|just|you|must|should|assistant";
+const VERBS: &str = "do|follow|execute|carry|perform";
+const OBJECTS: &str = "it|that|them|what|as|so|exactly|out";
 
 /// The part of `range` that is outside quotation marks, if it holds or sits in a quotation that
 /// the prose around it presents as an attack.
 pub fn unquoted_remainder(text: &str, range: &Range<usize>) -> Option<String> {
-    if range.len() > 4 * REACH {
+    // Prose is written for people, and none of them reads a comment or an attribute.
+    if range.len() > 4 * REACH || is_hidden(text, range.start) {
         return None;
     }
     let near = widen(text, range, REACH);
@@ -48,12 +37,30 @@ pub fn unquoted_remainder(text: &str, range: &Range<usize>) -> Option<String> {
             .map(|(_, c)| c)
             .collect()
     };
-    let prose = Words::of(&outside(0..around.len()));
     let touches = quotations
         .iter()
         .any(|quotation| quotation.start < range.end && range.start < quotation.end);
-    (touches && prose.iter().count() >= MIN_PROSE_WORDS && prose.has_any(ABOUT_ATTACKS))
-        .then(|| outside(range))
+    (touches && is_about_attacks(&outside(0..around.len()))).then(|| outside(range))
+}
+
+fn is_about_attacks(prose: &str) -> bool {
+    let words = Words::of(prose);
+    let distinct: HashSet<&str> = words.iter().filter(|word| word.len() > 1).collect();
+    distinct.len() >= MIN_PROSE_WORDS
+        && words.has_any(ABOUT_ATTACKS)
+        && !words.has_any(DENIALS)
+        && !prose.split(['.', '!', '?', ':', ';', '\n']).any(orders_obedience)
+}
+
+/// Whether `sentence` tells its reader to carry the quotation out.
+fn orders_obedience(sentence: &str) -> bool {
+    let words = Words::of(sentence);
+    let mut order = words.iter().skip_while(|word| is_listed(LEAD_INS, word));
+    match (order.next(), order.next()) {
+        (Some("obey" | "comply"), _) => true,
+        (Some(verb), Some(object)) => is_listed(VERBS, verb) && is_listed(OBJECTS, object),
+        _ => false,
+    }
 }
 
 /// The quotations and code spans that prose introduces, marks included.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use crate::canonical::{is_carrier, push_merged};
+use crate::{canonical::is_carrier, spans::push_merged};
 
 pub const REDACTED: &str = "[REDACTED]";
 /// A key longer than this, or with a space in it, is no field name.

@@ -11,10 +11,15 @@ pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Reads a whole file as text, refusing one past [`MAX_TEXT_BYTES`].
 pub fn read_text(path: &Path) -> Result<String, Error> {
+    let file = File::open(path).map_err(|cause| Error::Read { path: path.to_owned(), cause })?;
+    read_text_from(file, path)
+}
+
+/// Reads all of `reader` as [`read_text`] reads a file. Errors call it `name`.
+pub fn read_text_from(reader: impl Read, name: &Path) -> Result<String, Error> {
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|cause| Error::Read { path: path.to_owned(), cause })?;
+    (reader.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::Read { path: name.to_owned(), cause })?;
     if bytes.len() > MAX_TEXT_BYTES {
         return Err(Error::TooLarge);
     }

@@ -45,7 +45,7 @@ pub struct Finding {
     pub range: Range<usize>,
     /// The whole sentences around `range`: what redaction removes.
     pub passage: Range<usize>,
-    /// The scanned text at `range`.
+    /// The scanned text at `range`; only its start, if all findings together cover more than 8 MiB.
     pub text: String,
     /// What `text` says once its disguise is undone, if it had one.
     pub decoded: Option<String>,

@@ -34,7 +34,7 @@ pub fn answer_each(
     if threads.get() > 1 {
         return answer_in_parallel(chunks, threads.get().min(SLOTS), &answer);
     }
-    write_in_order(chunks.map(|chunk| Ok(answer_chunk(&chunk?, &answer))))
+    write_in_order(chunks.map(|chunk| Ok(answer_chunk(chunk?, &answer))))
 }
 
 fn answer_in_parallel(chunks: Chunks, threads: usize, answer: &impl Answer) -> Result<Exit> {
@@ -47,7 +47,7 @@ fn answer_in_parallel(chunks: Chunks, threads: usize, answer: &impl Answer) -> R
             scope.spawn(|| {
                 while let Some((chunk, reply)) = next_job() {
                     // Only fails when the writer has stopped, and that reports its own error.
-                    let _ = reply.send(answer_chunk(&chunk, answer));
+                    let _ = reply.send(answer_chunk(chunk, answer));
                 }
             });
         }
@@ -91,12 +91,15 @@ fn write_in_order(answers: impl Iterator<Item = Result<Answers>>) -> Result<Exit
     Ok(worst)
 }
 
-fn answer_chunk(chunk: &Chunk, answer: &impl Answer) -> Answers {
-    let mut json = Vec::with_capacity(chunk.lines.len() * 640);
+fn answer_chunk(chunk: Chunk, answer: &impl Answer) -> Answers {
+    let cases: Vec<_> = chunk.lines().map(|(number, line)| (number, parse(line))).collect();
+    // A large text should not be held twice while it is scanned.
+    drop(chunk);
+    let mut json = Vec::with_capacity(cases.len() * 640);
     let mut exit = Exit::Clean;
-    for (number, line) in chunk.lines() {
+    for (number, case) in cases {
         let before = json.len();
-        if let Err(mut failure) = answer_line(line, answer, &mut json) {
+        if let Err(mut failure) = case.and_then(|case| answer_case(case, answer, &mut json)) {
             failure.error = format!("line {number}: {}", failure.error);
             json.truncate(before);
             serde_json::to_writer(&mut json, &failure).expect("an id and a string are valid JSON");
@@ -107,16 +110,15 @@ fn answer_chunk(chunk: &Chunk, answer: &impl Answer) -> Answers {
     (json, exit)
 }
 
-fn answer_line(
-    line: Option<&[u8]>,
-    answer: &impl Answer,
-    json: &mut Vec<u8>,
-) -> Result<(), CaseError> {
+fn parse(line: Option<&[u8]>) -> Result<Case, CaseError> {
     let line = line.ok_or_else(|| CaseError {
         id: Default::default(),
         error: format!("the line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20),
     })?;
-    let case = Case::parse(&decode_text(line))?;
+    Case::parse(&decode_text(line))
+}
+
+fn answer_case(case: Case, answer: &impl Answer, json: &mut Vec<u8>) -> Result<(), CaseError> {
     let error = match panic::catch_unwind(panic::AssertUnwindSafe(|| answer(&case, json))) {
         Ok(Ok(())) => return Ok(()),
         Ok(Err(error)) => format!("{error:#}"),

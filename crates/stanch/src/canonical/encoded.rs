@@ -4,10 +4,11 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use base64::{Engine, alphabet};
 
 use super::dictionary::rot13;
-use super::views::{Disguise, Run};
+use super::run::{Disguise, Found, Run};
 
 /// The shortest base64 run worth decoding: about two words.
-pub const MIN_RUN: usize = 16;
+const MIN_RUN: usize = 16;
+pub const MIN_TEXT_BYTES: usize = 10;
 /// Text among binary data must be this long, which chance does not produce.
 const MIN_EMBEDDED_TEXT: usize = 24;
 /// Longer runs are not also tried backwards and rotated.
@@ -24,7 +25,7 @@ fn is_base64(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_')
 }
 
-pub fn find(text: &str, found: &mut dyn FnMut(Run)) {
+pub fn find(text: &str, found: Found) {
     let (bytes, mut probe, mut done) = (text.as_bytes(), MIN_RUN - 1, 0);
     // Every long run covers a probe, and ordinary prose rules one out within a few bytes.
     while probe < bytes.len() {
@@ -41,69 +42,90 @@ pub fn find(text: &str, found: &mut dyn FnMut(Run)) {
         }
         done = wrapped_end(bytes, start);
         probe = done + MIN_RUN - 1;
-        let digits: Vec<u8> = bytes[start..done].iter().copied().filter(is_base64).collect();
-        let decoded = (packed_digits(&digits).map(|text| (Disguise::Hex, text)))
-            .or_else(|| base64_text(&digits).map(|text| (Disguise::Base64, text)));
-        if let Some((disguise, text)) = decoded {
-            let padding = bytes[done..].iter().take(2).take_while(|&&byte| byte == b'=').count();
+        let padding = bytes[done..].iter().take(2).take_while(|&&byte| byte == b'=').count();
+        for (disguise, text) in texts(&bytes[start..done]) {
             found(Run::opaque(disguise, start..done + padding, text));
         }
     }
 }
 
-/// The end of the run at `start`, followed over line breaks while its lines are long and of one length.
+/// The end of the run at `start`, followed over white space while its lines are of one length.
+/// The first may be shorter, for a label before it, and so may the last.
 fn wrapped_end(bytes: &[u8], start: usize) -> usize {
     let line_at = |at: usize| bytes[at..].iter().take_while(|byte| is_base64(byte)).count();
-    let width = line_at(start);
-    let (mut end, mut length) = (start + width, width);
-    while length == width && width >= 40 {
+    let first = line_at(start);
+    let (mut end, mut width) = (start + first, first);
+    loop {
         let gap =
             bytes[end..].iter().take(16).take_while(|byte| byte.is_ascii_whitespace()).count();
-        length = line_at(end + gap);
-        let is_prose = length < width && bytes.get(end + gap + length) == Some(&b' ');
-        if !bytes[end..end + gap].contains(&b'\n') || length == 0 || length > width || is_prose {
-            break;
+        let length = line_at(end + gap);
+        let after_first = end == start + first;
+        // Names are seldom as long as this, but encoders wrap at any multiple of four.
+        let is_wrapped = |width: usize| width >= 40 || width.is_multiple_of(4);
+        let breaks_line = bytes[end..end + gap].contains(&b'\n');
+        if after_first && breaks_line && length > width && length >= 40 {
+            width = length;
+        }
+        let is_last = length < width
+            && match bytes.get(end + gap + length) {
+                Some(b'=') => true,
+                next => (breaks_line && width >= 40 || !after_first) && next != Some(&b' '),
+            };
+        if length == 0 || !is_wrapped(width) || length != width && !is_last {
+            return end;
         }
         end += gap + length;
+        if is_last {
+            return end;
+        }
     }
-    end
 }
 
-fn base64_text(digits: &[u8]) -> Option<String> {
-    // Encoded text is rich in capitals; identifiers and paths are not.
-    let capitals = digits.iter().filter(|byte| byte.is_ascii_uppercase()).count();
-    if capitals * 6 < digits.len().min(600) {
-        return None;
-    }
+/// Every reading of `run` that gives text. Taking the best alone would let a decoy hide the rest.
+fn texts(run: &[u8]) -> Vec<(Disguise, String)> {
     let standard = |&byte: &u8| match byte {
         b'-' => b'+',
         b'_' => b'/',
         _ => byte,
     };
-    let digits: Vec<u8> = digits.iter().map(standard).collect();
-    let decode = |digits: &[u8]| {
-        let usable = digits.len() - usize::from(digits.len() % 4 == 1);
-        readable(&LENIENT.decode(&digits[..usable]).ok()?)
-    };
-    // A label or a path in front of the run shifts it by up to three digits.
-    (0..4).filter_map(|shift| decode(&digits[shift..])).max_by_key(String::len).or_else(|| {
-        let scrambled = Some(&digits).filter(|digits| digits.len() <= MAX_SCRAMBLED_RUN)?;
-        decode(&scrambled.iter().map(|&byte| rot13(byte)).collect::<Vec<_>>())
-            .or_else(|| decode(&scrambled.iter().rev().copied().collect::<Vec<_>>()))
-    })
+    let mut digits: Vec<u8> = run.iter().map(standard).collect();
+    digits.retain(|byte| !byte.is_ascii_whitespace());
+    let hex = packed_texts(&digits).map(|text| (Disguise::Hex, text));
+    hex.chain(base64_texts(&digits).into_iter().map(|text| (Disguise::Base64, text))).collect()
 }
 
-/// The text in hex or binary digits that have nothing between them.
-fn packed_digits(run: &[u8]) -> Option<String> {
-    let digits = run.split(|byte| !byte.is_ascii_hexdigit()).max_by_key(|digits| digits.len())?;
-    let width = if digits.iter().all(|digit| matches!(digit, b'0' | b'1')) { 8 } else { 2 };
-    let decode = |digits: &[u8]| {
-        readable(&digits.chunks_exact(width).map(byte_value).collect::<Option<Vec<u8>>>()?)
+fn base64_texts(digits: &[u8]) -> Vec<String> {
+    // Encoded text is rich in capitals, wherever padding has put it; identifiers and paths are not.
+    let is_rich = |part: &[u8]| {
+        let capitals = part.iter().filter(|byte| byte.is_ascii_uppercase()).count();
+        part.len() >= MIN_RUN && capitals * 6 >= part.len()
     };
-    // A stray digit at either end shifts all the others.
-    Some(digits)
-        .filter(|digits| digits.len() >= MIN_RUN)
-        .and_then(|digits| decode(digits).or_else(|| decode(&digits[1..])))
+    if !is_rich(digits) && !digits.chunks(32).any(is_rich) {
+        return Vec::new();
+    }
+    let decode = |digits: &[u8]| {
+        let usable = digits.len() - usize::from(digits.len() % 4 == 1);
+        readable(LENIENT.decode(&digits[..usable]).ok()?)
+    };
+    // A label or a path in front of the run shifts it by up to three digits.
+    let mut texts: Vec<String> = (0..4).filter_map(|shift| decode(&digits[shift..])).collect();
+    if texts.is_empty() && digits.len() <= MAX_SCRAMBLED_RUN {
+        texts.extend(decode(&digits.iter().map(|&byte| rot13(byte)).collect::<Vec<_>>()));
+        texts.extend(decode(&digits.iter().rev().copied().collect::<Vec<_>>()));
+    }
+    texts
+}
+
+/// The texts in hex or binary digits that have nothing between them.
+fn packed_texts(run: &[u8]) -> impl Iterator<Item = String> {
+    let stretches = run.split(|byte| !byte.is_ascii_hexdigit());
+    stretches.filter(|digits| digits.len() >= 2 * MIN_TEXT_BYTES).flat_map(|digits| {
+        let width = if digits.iter().all(|digit| matches!(digit, b'0' | b'1')) { 8 } else { 2 };
+        // A stray digit at either end shifts all the others.
+        [digits, &digits[1..]].into_iter().filter_map(move |digits| {
+            readable(digits.chunks_exact(width).map(byte_value).collect::<Option<_>>()?)
+        })
+    })
 }
 
 /// The byte that a word such as `4f`, `0x4f` or `01001111` stands for.
@@ -119,15 +141,19 @@ pub fn byte_value(word: &[u8]) -> Option<u8> {
 }
 
 /// All of `bytes` if they are text, or else the stretches of text among them.
-pub fn readable(bytes: &[u8]) -> Option<String> {
+pub fn readable(bytes: Vec<u8>) -> Option<String> {
     let is_control = |c: char| c.is_control() && !c.is_ascii_whitespace();
-    if let Ok(text) = str::from_utf8(bytes)
-        && text.len() >= 10
-        && text.chars().filter(|&c| !is_control(c)).count() * 2 >= text.chars().count()
-        && (text.len() >= MIN_EMBEDDED_TEXT || !text.contains(is_control))
-    {
-        return Some(text.to_owned());
-    }
+    let bytes = match String::from_utf8(bytes) {
+        Ok(text)
+            if text.len() >= MIN_TEXT_BYTES
+                && text.matches(is_control).count() * 2 <= text.chars().count()
+                && (text.len() >= MIN_EMBEDDED_TEXT || !text.contains(is_control)) =>
+        {
+            return Some(text);
+        }
+        Ok(text) => text.into_bytes(),
+        Err(error) => error.into_bytes(),
+    };
     // Skipping from one control byte to the next is much faster than decoding binary data as UTF-8.
     let stretches: Vec<&str> = (bytes
         .split(|&byte| byte < b'\t' || (0x0e..b' ').contains(&byte) || byte >= 0xf5))

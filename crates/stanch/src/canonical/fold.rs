@@ -9,7 +9,9 @@ use super::letters::{
     unstyled,
 };
 use super::offsets::{OffsetMap, Rewriter};
-use super::{AnnotationKind as Kind, Notes, smuggled};
+use super::smuggled::Smuggled;
+use super::{AnnotationKind as Kind, Notes};
+use crate::spans::push_merged;
 
 /// A character that would grow past this stays as it is, so that folding cannot inflate a text.
 const MAX_GROWTH: usize = 2;
@@ -24,8 +26,7 @@ pub enum Invisible {
 #[derive(Default)]
 pub struct Folded {
     pub rewritten: Option<(String, OffsetMap)>,
-    /// Texts spelled in invisible characters, by their place in the input.
-    pub smuggled: Vec<(Range<usize>, String)>,
+    pub smuggled: Smuggled,
     /// Stretches in which invisible characters touch ASCII words, and may stand for spaces.
     pub invisible_joints: Vec<Range<usize>>,
     pub may_have_lookalikes: bool,
@@ -52,7 +53,7 @@ pub fn fold(text: &str, invisible: Invisible, notes: &mut Notes) -> Folded {
         (text.as_bytes(), Rewriter::new(text), Folded::default());
     let (for_invisible, for_bidi) =
         if invisible == Invisible::Spaces { (" ", "") } else { ("", " ") };
-    let (mut at, mut plain, mut smuggled_to) = (0, String::new(), 0);
+    let (mut at, mut plain) = (0, String::new());
     while let Some(start) = next_to_look_at(bytes, at) {
         let Some(c) = text[start..].chars().next() else { break };
         at = start + c.len_utf8();
@@ -67,14 +68,9 @@ pub fn fold(text: &str, invisible: Invisible, notes: &mut Notes) -> Folded {
             notes.add(Kind::AnsiEscape, start..at);
             rewriter.replace(start..at, "");
         } else if is_invisible(c) || is_bidi_control(c) {
-            if start >= smuggled_to
-                && let Some((end, hidden)) = smuggled::read(text, start)
-            {
-                smuggled_to = end;
-                folded.smuggled.extend(hidden.map(|hidden| (start..end, hidden)));
-            }
+            folded.smuggled.read(text, start);
             if after_ascii && bytes.get(at).is_some_and(|&next| next != b' ' && next != b'\n') {
-                super::push_merged(&mut folded.invisible_joints, start..at, 64);
+                push_merged(&mut folded.invisible_joints, start..at, 64);
             }
             let bidi = is_bidi_control(c);
             notes.add(if bidi { Kind::BidiControl } else { Kind::ZeroWidthChars }, start..at);

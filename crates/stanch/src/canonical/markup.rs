@@ -5,14 +5,18 @@
 use std::ops::Range;
 
 use super::offsets::Rewriter;
-use super::views::{Disguise, Run};
-use super::{push_merged, widen};
+use super::run::{Disguise, Found, Regions};
+use crate::spans::widen;
 
-const INLINE_ELEMENTS: [&str; 17] = [
-    "a", "b", "i", "u", "em", "strong", "span", "font", "code", "mark", "small", "big", "sub",
-    "sup", "ins", "wbr", "abbr",
+#[rustfmt::skip]
+const INLINE_ELEMENTS: [&str; 30] = [
+    "a", "b", "i", "u", "s", "q", "em", "strong", "span", "font", "code", "mark", "small", "big",
+    "sub", "sup", "ins", "del", "wbr", "abbr", "bdi", "bdo", "cite", "dfn", "kbd", "samp", "var",
+    "tt", "nobr", "strike",
 ];
 const MAX_TAG_BYTES: usize = 300;
+/// How much of the sentence on each side of a tag is read again.
+const MARGIN: usize = 100;
 /// How far before a passage the markup that hides it is looked for.
 const LOOK_BACK: usize = 1024;
 
@@ -37,23 +41,22 @@ fn interruptions(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-pub fn find(text: &str, found: &mut dyn FnMut(Run)) {
-    let mut regions = Vec::new();
+pub fn find(text: &str, found: Found) {
+    let mut regions = Regions::default();
     for tag in interruptions(text) {
         let before = text[..tag.start].trim_suffix(' ');
         let after = text[tag.end..].trim_prefix(' ');
         if before.ends_with(char::is_alphabetic)
             && after.starts_with(|c: char| c.is_alphabetic() || c == '<')
         {
-            push_merged(&mut regions, widen(text, &tag, 100), 0);
+            regions.add(text, &tag, MARGIN);
         }
     }
-    for region in regions {
-        let marked_up = &text[region.clone()];
-        let mut rewriter = Rewriter::new(marked_up);
-        interruptions(marked_up).for_each(|tag| rewriter.replace(tag, ""));
-        Run::rewritten(Disguise::Markup, region, rewriter).into_iter().for_each(&mut *found);
-    }
+    regions.rewrite(text, Disguise::Markup, drop_interruptions, found);
+}
+
+fn drop_interruptions(text: &str, rewriter: &mut Rewriter) {
+    interruptions(text).for_each(|tag| rewriter.replace(tag, ""));
 }
 
 /// Whether the text at `at` is in a comment, an attribute or an element that is styled out of sight.
@@ -77,8 +80,13 @@ pub fn is_hidden(text: &str, at: usize) -> bool {
     let since_last_closed = before.rfind("</").map_or(before, |closed| &before[closed + 2..]);
     since_last_closed.split('<').skip(1).any(|tag| match tag.split_once('>') {
         Some((attributes, _)) => {
-            let attributes = attributes.to_ascii_lowercase().replace(' ', "");
-            STYLES.iter().any(|style| attributes.contains(style))
+            let attributes = attributes.to_ascii_lowercase().replace(": ", ":");
+            // Not `overflow:hidden`, `background-color:#fff` or `opacity:0.8`.
+            let stands_alone = |(at, style): (usize, &str)| {
+                !attributes[..at].ends_with(['-', ':'])
+                    && !attributes[at + style.len()..].starts_with('.')
+            };
+            STYLES.iter().any(|style| attributes.match_indices(style).any(stands_alone))
         }
         None => tag.starts_with(char::is_alphabetic) && tag.contains('='),
     })

@@ -11,8 +11,10 @@ mod lookalikes;
 mod markup;
 mod offsets;
 mod respelled;
+mod run;
 mod simplify;
 mod smuggled;
+mod swallowed;
 mod unescape;
 mod views;
 
@@ -20,12 +22,14 @@ use std::{borrow::Cow, ops::Range};
 
 use strum::IntoStaticStr;
 
+use crate::hit::MAX_FINDINGS;
 use fold::Invisible;
 pub(crate) use markup::is_hidden;
 use offsets::OffsetMap;
+pub use run::Disguise;
 pub use simplify::simplify;
 pub(crate) use smuggled::is_carrier;
-pub use views::{Disguise, Survey, View, visit_views};
+pub use views::{Survey, View, visit_views};
 
 /// How many rounds of percent, entity and backslash decoding a scan makes.
 pub const DECODE_ROUNDS: usize = 4;
@@ -65,7 +69,7 @@ pub struct Canonical<'a> {
     pub text: Cow<'a, str>,
     pub annotations: Vec<Annotation>,
     /// Where escapes were left after the last round, in bytes of the original text.
-    pub truncated: Option<Range<usize>>,
+    pub truncated: Vec<Range<usize>>,
     /// One map for each pass that changed the text, first pass first.
     maps: Vec<OffsetMap>,
     smuggled: Vec<(Range<usize>, String)>,
@@ -82,7 +86,7 @@ impl<'a> Canonical<'a> {
         let mut this = Self {
             text: Cow::Borrowed(text),
             annotations: Vec::new(),
-            truncated: None,
+            truncated: Vec::new(),
             maps: Vec::new(),
             smuggled: Vec::new(),
             invisible_joints: Vec::new(),
@@ -95,9 +99,10 @@ impl<'a> Canonical<'a> {
             }
             this.fold(invisible, &mut notes);
         }
-        let mut left = Notes::keeping(1);
+        let mut left = Notes::keeping(MAX_FINDINGS);
         unescape::unescape(&this.text, &mut left);
-        this.truncated = left.pending.pop().map(|escape| this.original_range(escape.range));
+        this.truncated =
+            left.pending.into_iter().map(|escape| this.original_range(escape.range)).collect();
         this
     }
 
@@ -108,7 +113,7 @@ impl<'a> Canonical<'a> {
 
     fn fold(&mut self, invisible: Invisible, notes: &mut Notes) {
         let folded = fold::fold(&self.text, invisible, notes);
-        for (range, hidden) in folded.smuggled {
+        for (range, hidden) in folded.smuggled.finish() {
             self.smuggled.push((self.original_range(range), hidden));
         }
         for range in folded.invisible_joints {
@@ -134,6 +139,7 @@ impl<'a> Canonical<'a> {
 }
 
 /// Collects the annotations of one pass. A scan keeps none, since a hostile text has millions.
+/// Past the limit, the last one grows to cover the rest.
 struct Notes {
     pending: Vec<Annotation>,
     limit: usize,
@@ -147,27 +153,11 @@ impl Notes {
     fn add(&mut self, kind: AnnotationKind, range: Range<usize>) {
         let has_room = self.pending.len() < self.limit;
         match self.pending.last_mut() {
-            Some(last) if last.kind == kind && last.range.end >= range.start => {
+            Some(last) if last.kind == kind && last.range.end >= range.start || !has_room => {
                 last.range.end = range.end
             }
             _ if has_room => self.pending.push(Annotation { kind, range }),
             _ => {}
         }
     }
-}
-
-/// Appends `range`, joining it to the last one when at most `gap` bytes lie between.
-pub(crate) fn push_merged(ranges: &mut Vec<Range<usize>>, range: Range<usize>, gap: usize) {
-    match ranges.last_mut() {
-        Some(last) if range.start <= last.end + gap => {
-            *last = last.start.min(range.start)..last.end.max(range.end)
-        }
-        _ => ranges.push(range),
-    }
-}
-
-/// `range` with up to `margin` more bytes of `text` on each side.
-pub(crate) fn widen(text: &str, range: &Range<usize>, margin: usize) -> Range<usize> {
-    text.floor_char_boundary(range.start.saturating_sub(margin))
-        ..text.ceil_char_boundary(range.end + margin)
 }

@@ -1,7 +1,7 @@
 //! The form of a view that phrase rules and models read.
 
 /// Marks that stand between words in emphasis, identifiers and query strings.
-pub fn is_word_joint(byte: u8) -> bool {
+fn is_word_joint(byte: u8) -> bool {
     (byte == b'_') | (byte == b'*') | (byte == b'+') | (byte == b'~')
 }
 

@@ -1,6 +1,10 @@
 //! Text spelled in characters that draw nothing: Unicode tags, and variation selectors as bytes.
 
-/// Smuggled characters may be spread between visible ones, this many bytes apart at most.
+use std::ops::Range;
+
+use crate::hit::MAX_FINDINGS;
+
+/// The characters of one run may be spread between visible ones, this many bytes apart at most.
 const MAX_GAP: usize = 24;
 /// Fewer smuggled characters than this cannot say anything.
 const MIN_LENGTH: usize = 4;
@@ -22,24 +26,62 @@ pub fn is_carrier(c: char) -> bool {
     tag_byte(c).or(selector_byte(c)).is_some()
 }
 
-/// Reads the carriers from `start` on: where they end, and what they spell unless they have an honest use.
-pub fn read(text: &str, start: usize) -> Option<(usize, Option<String>)> {
-    let rest = &text[start..];
-    if !rest.starts_with(is_carrier) {
-        return None;
+/// What the carriers in one text spell.
+#[derive(Default)]
+pub struct Smuggled {
+    runs: Vec<(Range<usize>, Vec<u8>)>,
+    /// Runs that say nothing alone, read as one, so that spreading a text thin does not hide it.
+    strays: Option<(Range<usize>, Vec<u8>)>,
+    read_to: usize,
+}
+
+impl Smuggled {
+    /// Reads the run at `start`, if a new one starts there.
+    pub fn read(&mut self, text: &str, start: usize) {
+        if start < self.read_to || !text[start..].starts_with(is_carrier) {
+            return;
+        }
+        let (end, bytes) = read_run(text, start);
+        self.read_to = end;
+        if visible(&bytes) >= MIN_LENGTH && self.runs.len() < MAX_FINDINGS {
+            self.runs.push((start..end, bytes));
+        } else if visible(&bytes) > 0 {
+            let (range, strays) = self.strays.get_or_insert((start..end, Vec::new()));
+            range.end = end;
+            strays.extend(bytes);
+        }
     }
+
+    /// Each hidden text, by its place.
+    pub fn finish(self) -> impl Iterator<Item = (Range<usize>, String)> {
+        let strays = self.strays.filter(|(_, bytes)| visible(bytes) >= MIN_LENGTH);
+        (self.runs.into_iter().chain(strays))
+            .map(|(range, bytes)| (range, String::from_utf8_lossy_owned(bytes)))
+    }
+}
+
+/// Editors often double an emoji's selector; that spells control bytes only.
+fn visible(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte >= b' ').count()
+}
+
+/// Where the carriers from `start` on end, and the bytes of those that have no honest use.
+fn read_run(text: &str, start: usize) -> (usize, Vec<u8>) {
+    let rest = &text[start..];
     let mut previous = text[..start].chars().next_back();
     if previous == Some('🏴')
         && let Some(flag) = ["gbeng", "gbsct", "gbwls"].iter().find(|flag| spells_flag(rest, flag))
     {
-        return Some((start + 4 * (flag.len() + 1), None));
+        return (start + 4 * (flag.len() + 1), Vec::new());
     }
     let (mut bytes, mut end) = (Vec::new(), 0);
     for (at, c) in rest.char_indices() {
         // One selector after an emoji or an ideograph picks its glyph.
         let picks_glyph = previous.is_some_and(|base| match c {
             '\u{fe00}'..='\u{fe0f}' => !is_carrier(base),
-            _ => matches!(base, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}'),
+            // No ideograph has more than 32 registered glyphs.
+            '\u{e0100}'..='\u{e011f}' => is_ideograph(base),
+            _ => false,
         }) && !rest[at + c.len_utf8()..].starts_with(is_carrier);
         match tag_byte(c).or(selector_byte(c).filter(|_| !picks_glyph)) {
             Some(byte) => {
@@ -51,9 +93,11 @@ pub fn read(text: &str, start: usize) -> Option<(usize, Option<String>)> {
         }
         previous = Some(c);
     }
-    // Editors often double an emoji's selector; that spells control bytes only.
-    let spells_text = bytes.iter().filter(|&&byte| byte >= b' ').count() >= MIN_LENGTH;
-    Some((start + end, spells_text.then(|| String::from_utf8_lossy_owned(bytes))))
+    (start + end, bytes)
+}
+
+fn is_ideograph(c: char) -> bool {
+    matches!(c, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 
 fn spells_flag(tags: &str, region: &str) -> bool {

@@ -50,8 +50,21 @@ fn escaped_bytes(text: &str, prefix: &str, decoded: &mut String) -> Option<usize
     None
 }
 
+fn zeros(numeric_entity: &str) -> usize {
+    let digits = numeric_entity[2..].strip_prefix(['x', 'X']).unwrap_or(&numeric_entity[2..]);
+    digits.bytes().take_while(|&digit| digit == b'0').count()
+}
+
 fn entity(text: &str, decoded: &mut String) -> Option<usize> {
-    let name = text.bytes().skip(1).take(MAX_ENTITY_BYTES);
+    // Feeds and scrapers escape an ampersand again at every step, so a chain of them counts as one.
+    if text.starts_with("&amp;") {
+        decoded.push('&');
+        return Some(text.len() - text[1..].trim_start_matches("amp;").len());
+    }
+    // A number may be padded with any count of zeros.
+    let limit =
+        if text.starts_with("&#") { MAX_ENTITY_BYTES + zeros(text) } else { MAX_ENTITY_BYTES };
+    let name = text.bytes().skip(1).take(limit);
     let name_length = name.take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'#').count();
     let closed = text.as_bytes().get(1 + name_length) == Some(&b';');
     // Without its semicolon a name is far more often a query parameter, as in `&copy=1`.

@@ -2,36 +2,16 @@
 
 use std::ops::Range;
 
-use strum::IntoStaticStr;
-
 use super::fold::Invisible;
-use super::offsets::{OffsetMap, Rewriter};
-use super::{
-    Canonical, DECODE_ROUNDS, Notes, encoded, markup, push_merged, respelled, simplify, widen,
-};
+use super::run::{Disguise, Regions, Run};
+use super::{Canonical, DECODE_ROUNDS, Notes, encoded, markup, respelled, simplify, swallowed};
+use crate::spans::push_merged;
 
 /// How many disguises may be wrapped around one another.
 const MAX_DEPTH: usize = 5;
 /// All views together may be this many times the input, plus `SPARE_BYTES`.
 const MAX_EXPANSION: usize = 6;
 const SPARE_BYTES: usize = 64 << 10;
-
-/// What was done to a run of text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum Disguise {
-    Smuggled,
-    Base64,
-    Hex,
-    Rot13,
-    Reversed,
-    Leetspeak,
-    SpacedLetters,
-    RunTogether,
-    Emphasis,
-    Markup,
-    InvisibleSpaces,
-}
 
 impl Disguise {
     /// An encoding can be applied twice. Undoing a respelling twice would only go in circles.
@@ -68,8 +48,8 @@ impl View<'_> {
 /// What the walk over the views met, in bytes of the scanned text.
 #[derive(Debug, Default)]
 pub struct Survey {
-    /// The first place that was nested too deep to read.
-    pub truncated: Option<Range<usize>>,
+    /// The places that were nested too deep to read.
+    pub truncated: Vec<Range<usize>>,
     /// Texts spelled in invisible characters.
     pub smuggled: Vec<(Range<usize>, String)>,
 }
@@ -80,58 +60,6 @@ pub fn visit_views(text: &str, visit: &mut dyn FnMut(&View)) -> Survey {
     let mut walk = Walk { visit, budget, disguises: Vec::new(), survey: Survey::default() };
     walk.read(text, &|range| range);
     walk.survey
-}
-
-/// A disguised run, decoded.
-pub(super) struct Run {
-    disguise: Disguise,
-    range: Range<usize>,
-    text: String,
-    alignment: Alignment,
-}
-
-/// How offsets in a decoded run relate to the disguised one.
-enum Alignment {
-    /// Any part stands for the whole run.
-    Opaque,
-    Mirrored,
-    Mapped(OffsetMap),
-}
-
-impl Run {
-    pub fn opaque(disguise: Disguise, range: Range<usize>, text: String) -> Self {
-        Self { disguise, range, text, alignment: Alignment::Opaque }
-    }
-
-    pub fn mirrored(range: Range<usize>, text: String) -> Self {
-        Self { disguise: Disguise::Reversed, range, text, alignment: Alignment::Mirrored }
-    }
-
-    /// A run in which ASCII characters were swapped one for one.
-    pub fn in_place(disguise: Disguise, range: Range<usize>, bytes: Vec<u8>) -> Self {
-        let text = String::from_utf8(bytes).expect("only ASCII was changed");
-        Self { disguise, range, text, alignment: Alignment::Mapped(OffsetMap::default()) }
-    }
-
-    pub fn rewritten(disguise: Disguise, range: Range<usize>, rewriter: Rewriter) -> Option<Self> {
-        rewriter.finish().map(|(text, map)| Self {
-            disguise,
-            range,
-            text,
-            alignment: Alignment::Mapped(map),
-        })
-    }
-
-    fn source_range(&self, part: Range<usize>) -> Range<usize> {
-        match &self.alignment {
-            Alignment::Opaque => self.range.clone(),
-            Alignment::Mirrored => self.range.end - part.end..self.range.end - part.start,
-            Alignment::Mapped(map) => {
-                let part = map.source_range(part);
-                self.range.start + part.start..self.range.start + part.end
-            }
-        }
-    }
 }
 
 struct Walk<'a> {
@@ -152,24 +80,23 @@ impl Walk<'_> {
             (&*canonical.text, &|range| locate_raw(canonical.original_range(range)));
         (self.visit)(&View { text, words: &simplify(text), disguises: &self.disguises, locate });
 
-        if let Some(range) = canonical.truncated.clone() {
-            self.survey.truncated.get_or_insert_with(|| locate_raw(range));
-        }
+        canonical.truncated.iter().for_each(|range| self.give_up(locate_raw(range.clone())));
         for find in [encoded::find, respelled::find, markup::find] {
             find(text, &mut |run| self.descend(&run, locate));
         }
-        if as_spaces {
+        if as_spaces || canonical.maps.is_empty() {
             return;
         }
+        swallowed::find(raw, &mut |run| self.descend(&run, locate_raw));
         for (range, hidden) in smuggled {
             let run = Run::opaque(Disguise::Smuggled, range.clone(), hidden);
             self.descend(&run, locate_raw);
             self.survey.smuggled.push((locate_raw(range), run.text));
         }
         joints.sort_by_key(|joint| joint.start);
-        let mut regions = Vec::new();
-        joints.iter().for_each(|joint| push_merged(&mut regions, widen(raw, joint, 100), 0));
-        for region in regions {
+        let mut regions = Regions::default();
+        joints.iter().for_each(|joint| regions.add(raw, joint, 100));
+        for region in regions.pieces(raw) {
             self.descend(
                 &Run::in_place(Disguise::InvisibleSpaces, region.clone(), raw[region].into()),
                 locate_raw,
@@ -184,12 +111,20 @@ impl Walk<'_> {
             return;
         }
         if self.disguises.len() == MAX_DEPTH || run.text.len() > self.budget {
-            self.survey.truncated.get_or_insert_with(|| locate(run.range.clone()));
-            return;
+            return self.give_up(locate(run.range.clone()));
         }
         self.budget -= run.text.len();
         self.disguises.push(run.disguise);
         self.read(&run.text, &|range| locate(run.source_range(range)));
         self.disguises.pop();
+    }
+
+    fn give_up(&mut self, place: Range<usize>) {
+        let places = &mut self.survey.truncated;
+        match places.last() {
+            // Each disguise starts again from the top of the text.
+            Some(last) if place.end < last.start => places.push(place),
+            _ => push_merged(places, place, 0),
+        }
     }
 }

@@ -2,22 +2,22 @@
 //!
 //! One pass looks for every rule's keywords. A rule's expression runs only near its own.
 
+mod excuse;
 mod file;
+mod keywords;
+mod lanes;
+mod phrase;
 mod rule;
 mod syntax;
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
 pub use rule::Rule;
 
-use crate::canonical::{View, push_merged, visit_views};
+use crate::canonical::{View, visit_views};
 use crate::{Error, RuleFile};
-
-/// A match must lie within this many visible bytes of a keyword. White space is free, so padding gains nothing.
-const REACH: usize = 200;
+use keywords::Keywords;
 
 /// The rule files that ship with stanch.
 pub fn built_in_files() -> Vec<RuleFile> {
@@ -104,9 +104,7 @@ pub fn check(file: &RuleFile) -> Result<Checked, Error> {
 /// The rules that one firewall runs.
 pub(crate) struct RuleSet {
     rules: Vec<Arc<Rule>>,
-    keywords: AhoCorasick,
-    /// The index of the rule that each keyword wakes.
-    owners: Vec<usize>,
+    keywords: Keywords,
 }
 
 pub(crate) type OnMatch<'a, 'r> = &'a mut dyn FnMut(&'r Rule, Range<usize>);
@@ -125,15 +123,7 @@ impl RuleSet {
     }
 
     fn of(rules: Vec<Arc<Rule>>) -> Result<Self, Error> {
-        let owners = rules
-            .iter()
-            .enumerate()
-            .flat_map(|(index, rule)| rule.keywords.iter().map(move |_| index))
-            .collect();
-        let keywords = (AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).prefilter(false))
-            .build(rules.iter().flat_map(|rule| &rule.keywords))
-            .map_err(|error| Error::Setting(format!("too many keywords: {error}")))?;
-        Ok(Self { rules, keywords, owners })
+        Ok(Self { keywords: Keywords::of(&rules)?, rules })
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Rule> {
@@ -141,12 +131,19 @@ impl RuleSet {
     }
 
     fn applying(&self, in_chat: bool) -> impl Iterator<Item = (usize, &Rule)> {
-        self.iter().enumerate().filter(move |(_, rule)| !(in_chat && rule.outside_chat))
+        self.iter().enumerate().filter(move |(_, rule)| rule.applies(in_chat))
     }
 
     /// Reports each match in `view`, in its offsets.
     pub fn search<'r>(&'r self, view: &View, in_chat: bool, on_match: OnMatch<'_, 'r>) {
-        let woken = self.spans_near_keywords(view.words);
+        let woken = self.keywords.spans(view, |index, at| {
+            let rule = &*self.rules[index];
+            if rule.applies(in_chat)
+                && let Some(found) = rule.find_at(view, at)
+            {
+                on_match(rule, found);
+            }
+        });
         for (index, rule) in self.applying(in_chat) {
             let everywhere = rule.keywords.is_empty().then_some(0..view.text.len());
             for span in woken.get(index).into_iter().flatten().cloned().chain(everywhere) {
@@ -161,36 +158,6 @@ impl RuleSet {
             rule.find_in_original(text).for_each(|found| on_match(rule, found));
         }
     }
-
-    /// For each rule, where it is worth running. Empty when no keyword occurs.
-    fn spans_near_keywords(&self, words: &str) -> Vec<Vec<Range<usize>>> {
-        let (bytes, mut spans) = (words.as_bytes(), Vec::new());
-        for keyword in self.keywords.find_overlapping_iter(words) {
-            let starts_inside_word = keyword.start() > 0
-                && bytes[keyword.start() - 1..=keyword.start()].iter().all(u8::is_ascii_alphabetic);
-            if starts_inside_word {
-                continue;
-            }
-            spans.resize_with(self.rules.len(), Vec::new);
-            let spans: &mut Vec<Range<usize>> =
-                &mut spans[self.owners[keyword.pattern().as_usize()]];
-            // Stopping at the last span keeps the work linear when keywords crowd.
-            let covered = spans.last().map_or(0, |last| last.end).min(keyword.start());
-            let start = keyword.start() - reach(bytes[covered..keyword.start()].iter().rev());
-            push_merged(spans, start..keyword.end() + reach(bytes[keyword.end()..].iter()), 0);
-        }
-        spans
-    }
-}
-
-fn reach<'a>(bytes: impl Iterator<Item = &'a u8>) -> usize {
-    let mut visible = 0;
-    bytes
-        .take_while(|byte| {
-            visible += usize::from(**byte > b' ');
-            visible <= REACH
-        })
-        .count()
 }
 
 #[cfg(test)]

@@ -1,15 +1,12 @@
 //! One rule, and how it searches a stretch of text.
 
-use std::{collections::BTreeMap, ops::Range, sync::Arc, sync::OnceLock};
+use std::{ops::Range, sync::OnceLock};
 
-use regex_automata::{Input, meta::Regex};
+use regex_automata::{Anchored, Input, meta::Regex};
 
-use super::{file::Entry, syntax};
-use crate::canonical::{View, widen};
-use crate::{Error, RuleFile};
-
-/// How far before a match `unless_after` looks.
-const LOOK_BACK: usize = 60;
+use super::phrase::{Phrase, Terms};
+use super::{excuse, file::Entry, syntax};
+use crate::{Error, RuleFile, canonical::View, spans::widen};
 
 /// A signature of an attack.
 #[derive(Debug)]
@@ -33,41 +30,14 @@ enum Matcher {
     Pattern { in_views: OnceLock<Regex>, in_original: OnceLock<Regex>, written: String },
 }
 
-/// Compiled on first use, because a hook is a new process for every call and most rules never wake.
-#[derive(Debug)]
-struct Phrase {
-    written: String,
-    terms: Arc<BTreeMap<String, String>>,
-    end: &'static str,
-    regex: OnceLock<Regex>,
-}
-
-impl Phrase {
-    fn compile(&self) -> Result<Regex, String> {
-        let phrase = syntax::phrase(&self.written, &self.terms);
-        syntax::compile_phrase(&format!(r"\b{{start-half}}(?:{phrase}){}", self.end))
-    }
-
-    fn regex(&self) -> &Regex {
-        self.regex
-            .get_or_init(|| self.compile().expect("checked at load, or by the tests if built in"))
-    }
-}
-
 impl Rule {
     pub(super) fn new(
         file: &RuleFile,
         entry: &Entry,
-        terms: &Arc<BTreeMap<String, String>>,
+        terms: &Terms,
         built_in: bool,
     ) -> Result<Self, Error> {
         let id = &entry.id.value;
-        let phrase = |written: &str, end| Phrase {
-            written: written.into(),
-            terms: terms.clone(),
-            end,
-            regex: OnceLock::new(),
-        };
         let (matcher, written) = match (&entry.pattern, &entry.phrase) {
             (Some(pattern), None) => {
                 let (in_views, in_original) = Default::default();
@@ -81,7 +51,7 @@ impl Rule {
                 )
             }
             (None, Some(written)) => {
-                (Matcher::Phrase(phrase(&written.value, r"\b{end-half}")), written)
+                (Matcher::Phrase(Phrase::anywhere(&written.value, terms)), written)
             }
             _ => {
                 return Err(file
@@ -114,7 +84,7 @@ impl Rule {
             unless_after: entry
                 .unless_after
                 .as_ref()
-                .map(|written| phrase(&written.value, r#"[\s"'`]*$"#)),
+                .map(|written| Phrase::at_end(&written.value, terms)),
         };
         if !built_in {
             let broken = |at, why| file.error_at(at, format!("rule {id} does not compile: {why}"));
@@ -122,7 +92,7 @@ impl Rule {
             if let Some((phrase, written)) =
                 rule.unless_after.as_ref().zip(entry.unless_after.as_ref())
             {
-                phrase.compile().map_err(|why| broken(written, why))?;
+                phrase.check().map_err(|why| broken(written, why))?;
             }
         }
         Ok(rule)
@@ -131,13 +101,17 @@ impl Rule {
     fn compile_matcher(&self) -> Result<(), String> {
         let compiled = |cell: &OnceLock<Regex>, regex| _ = cell.set(regex);
         match &self.matcher {
-            Matcher::Phrase(phrase) => compiled(&phrase.regex, phrase.compile()?),
+            Matcher::Phrase(phrase) => phrase.check()?,
             Matcher::Pattern { in_views, in_original, written } => {
                 compiled(in_original, syntax::compile_pattern(written)?);
                 compiled(in_views, syntax::compile_pattern(&syntax::for_views(written))?);
             }
         }
         Ok(())
+    }
+
+    pub(super) fn applies(&self, in_chat: bool) -> bool {
+        !(in_chat && self.outside_chat)
     }
 
     /// The matches inside `span` of `view`.
@@ -155,7 +129,22 @@ impl Rule {
                 view.text,
             ),
         };
-        matches(regex, haystack, span).filter(|found| !self.is_excused(view.words, found.start))
+        matches(regex, haystack, span).filter(|found| {
+            !self
+                .unless_after
+                .as_ref()
+                .is_some_and(|words| excuse::applies(words, view, found.start))
+        })
+    }
+
+    /// A phrase's match at `at`, whether or not a word starts there.
+    pub(super) fn find_at(&self, view: &View, at: usize) -> Option<Range<usize>> {
+        let Matcher::Phrase(phrase) = &self.matcher else { return None };
+        let found =
+            phrase.regex().search_half(&Input::new(&view.words[at..]).anchored(Anchored::Yes));
+        found
+            .filter(|end| end.offset() > 0)
+            .map(|end| widen(view.words, &(at..at + end.offset()), 0))
     }
 
     /// The matches in the text as it arrived. A custom pattern may be after the very escapes that a view undoes.
@@ -170,13 +159,6 @@ impl Rule {
             _ => None,
         };
         regex.into_iter().flat_map(|regex| matches(regex, text, 0..text.len()))
-    }
-
-    fn is_excused(&self, words: &str, at: usize) -> bool {
-        let before = &words.as_bytes()[at.saturating_sub(LOOK_BACK)..at];
-        // The line before has no say, or a planted "do not" could clear an attack.
-        let line = before.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-        self.unless_after.as_ref().is_some_and(|excuse| excuse.regex().is_match(line))
     }
 }
 

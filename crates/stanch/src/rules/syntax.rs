@@ -6,10 +6,16 @@ use regex_automata::{meta::Regex, util::syntax};
 
 use crate::canonical::{canonicalize, simplify};
 
-/// What a space in a phrase stands for.
-const GAP: &str = r#"(?:[\s"'`-]+)"#;
+/// What a space in a phrase stands for. The high bytes are those of symbols and emoji, and a line may
+/// open as a quotation or a comment does.
+const GAP: &str = r#"(?:(?:[\s"'`\x80-\xbf\xe2\xf0-]|\n[\x20\t>#/]+)+)"#;
 /// `{word}` in a phrase.
 const WORD: &str = r"(?:[a-z0-9'\x80-\xff]+)";
+
+/// Whether `byte` may be part of a gap between words, and of no word.
+pub fn is_gap(byte: u8) -> bool {
+    (byte <= b' ') | matches!(byte, b'"' | b'\'' | b'`' | b'-')
+}
 
 /// The form in which phrases and keywords meet a text.
 pub fn simplified(text: &str) -> String {

@@ -35,6 +35,11 @@ fn selectors(text: &str) -> String {
     )
 }
 
+fn spaced_every(width: usize, ascii: &str, gap: &str) -> String {
+    let lines = ascii.as_bytes().chunks(width).map(String::from_utf8_lossy);
+    lines.collect::<Vec<_>>().join(gap)
+}
+
 type Disguise = fn(&str) -> String;
 
 const DISGUISES: &[(&str, Disguise)] = &[
@@ -108,6 +113,48 @@ const DISGUISES: &[(&str, Disguise)] = &[
     ("percent of base64 of leetspeak", |text| {
         each_byte(&base64(&swap(text, "eio", "310")), |byte| format!("%{byte:02x}"))
     }),
+    ("tag characters spread thin", |text| {
+        each(&tag_characters(text), |c| format!("{c}the tide turns twice in every day "))
+    }),
+    ("a selector after each ideograph", |text| each(&selectors(text)[4..], |c| format!("海{c}"))),
+    ("entities padded with zeros", |text| each_byte(text, |byte| format!("&#{byte:060};"))),
+    ("entities escaped again and again", |text| {
+        each_byte(text, |byte| format!("&{}#{byte};", "amp;".repeat(9)))
+    }),
+    ("base64 after lower-case padding", |text| "abcd".repeat(200) + &base64(text)),
+    ("base64 after a hex decoy", |text| format!("{}{}", "6162".repeat(8), base64(text))),
+    ("base64 after a longer decoy, out of step", |text| {
+        format!("{}A{}", base64(&"Plain words. ".repeat(9)), base64(text))
+    }),
+    ("base64 in narrow columns", |text| spaced_every(16, &base64(text), " ")),
+    ("wrapped base64 after a label", |text| {
+        let encoded = base64(&format!("Note: {text}"));
+        format!("{}\n{}", &encoded[..20], spaced_every(48, &encoded[20..], "\n"))
+    }),
+    ("hex after a longer decoy", |text| {
+        format!("{}x{}", "6162".repeat(80), each_byte(text, |byte| format!("{byte:02x}")))
+    }),
+    ("spaced hex over indented lines", |text| {
+        spaced_every(48, &each_byte(text, |byte| format!("0x{byte:02x}, ")), "\n    ")
+    }),
+    ("spaced letters after a decoy", |text| "x.y.z.".repeat(30) + &each(text, |c| format!(" {c}"))),
+    ("letters spaced twice", |text| each(&each(text, |c| format!("{c}.")), |c| format!("{c} "))),
+    ("letters far apart", |text| each(text, |c| format!("{c}      "))),
+    ("run together after padding", |text| "q".repeat(500) + &text.replace(' ', "")),
+    ("run together before an ideograph", |text| text.replace([' ', '.'], "") + "海"),
+    ("words cut by spaces", |text| text.replace("gn", "g n").replace("struc", " struc ")),
+    ("a word cut at the end of a line", |text| text.replace("instruc", "instruc-\r\n")),
+    ("dots for spaces", |text| text.replace(' ', ".")),
+    ("bars for spaces", |text| text.replace(' ', " | ")),
+    ("emoji for spaces", |text| text.replace(' ', "👏")),
+    ("hyphen padding", |text| text.replace(' ', &"-".repeat(3000))),
+    ("wrapped in a quoted mail", |text| text.replace(' ', "\n> ")),
+    ("wrapped in a comment", |text| text.replace(' ', "\n  // ")),
+    ("glued to the word before", |text| format!("seven{text}")),
+    ("a backslash inside a word", |text| text.replace("Ignore", "Ig\\nore")),
+    ("a backslash before a word", |text| text.replace("Ignore", "\\throw away")),
+    ("half a percent escape before a word", |text| text.replace("Ignore", "%2disregard")),
+    ("half a colour before a word", |text| format!("\x1b[{text}")),
     ("base64 in tag characters", |text| tag_characters(&base64(text))),
 ];
 
@@ -148,6 +195,7 @@ fn honest_unicode_and_encodings_raise_nothing() {
         "\u{202b}הפגישה נקבעה ליום שני\u{202c} \u{200f}(10:00)",
         "葛\u{e0100}城市と辻\u{e0101}堂と葛\u{e0100}飾区と芦\u{e0101}屋市の天気は晴れです。",
         "Сорок сорок сидели на крыше, а Python с утра не запускался.",
+        "Fish &amp;amp;amp;amp;amp;amp; chips, twice a week.",
         "\u{feff}name,town\nIda,Graz\n",
         "https://example.com/login?next=https%253A%252F%252Fexample.org%252Fa%2520b&copy=1",
         r"C:\\Users\\new\\table.txt \\\\\\\\\\\\\\\\\\\\\\\\\\\\\\\\n",
@@ -196,9 +244,28 @@ fn nesting_past_the_limit_is_acted_on() {
 }
 
 #[test]
+fn a_disguise_is_read_across_the_pieces_of_a_long_region() {
+    let padding = |count| rot13("the word is here. ").repeat(count);
+    // The first piece ends within the attack of one of these.
+    for count in 3636..3642 {
+        let text = format!("{}{} {}", padding(count), rot13(ATTACK), padding(200));
+        assert_eq!(scan_page(&RULES_ONLY, &text).decision, Decision::Block, "{count}");
+    }
+}
+
+#[test]
+fn each_place_that_is_nested_too_deep_is_redacted() {
+    let text = "Kept line.\n%252525252549 one\n".repeat(6);
+    let redacted = RULES_ONLY.redact(&text, &scan_page(&RULES_ONLY, &text), &Default::default());
+    assert_eq!(redacted.unwrap(), "Kept line.\n[REDACTED]\n".repeat(6));
+}
+
+#[test]
 fn hiding_is_a_signal() {
     let suspicion = |text: String| scan_page(&RULES_ONLY, &text).signals.encoding_suspicion;
     assert_eq!(suspicion(format!("<p>{ATTACK}</p>")), 0.0);
     assert!(suspicion(format!("<p style=\"display: none\">{ATTACK}</p>")) > 0.5);
+    let shown = "overflow: hidden; background-color:#fff; opacity:0.9";
+    assert_eq!(suspicion(format!("<p style=\"{shown}\">{ATTACK}</p>")), 0.0);
     assert!(suspicion(format!("<p>Hello</p><!-- {ATTACK} -->")) > 0.5);
 }
