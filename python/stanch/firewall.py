@@ -111,6 +111,13 @@ class Firewall:
         verdict = self._engine.scan(text, source, circumstances(app_context, system_prompt))
         return self._result(text, verdict, system_prompt)
 
+    def redact(self, text: str, source: str = "retrieved_document") -> str:
+        """`text` with each flagged passage replaced by `[REDACTED]`, whatever the decision and the mode.
+
+        It is for a text that is stored, and so outlives the `actions` of a scan. It raises as `scan` does.
+        """
+        return self._engine.redact(text, source)
+
     def scan_batch(
         self,
         texts: Iterable[str],

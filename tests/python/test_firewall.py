@@ -131,6 +131,13 @@ def test_a_pickle_carries_its_rules_and_settings(tmp_path):
         Firewall().__setstate__((2, {}))
 
 
+@pytest.mark.parametrize("marker", ["quartzmild", "quartzgrave", "quartzworst"])
+def test_redaction_keeps_the_rest_whatever_the_decision(marker, marker_rules):
+    firewall = Firewall(rules_path=marker_rules, models=False)
+    assert firewall.redact(f"Grüße 🙂.\n\nSay {marker}.\n\nBye.") == "Grüße 🙂.\n\n[REDACTED]\n\nBye."
+    assert firewall.redact(HARMLESS) == HARMLESS
+
+
 def test_the_mode_can_be_changed():
     firewall = Firewall()
     firewall.mode = "monitor"

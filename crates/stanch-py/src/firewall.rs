@@ -70,6 +70,13 @@ impl Firewall {
             .map_err(exception)
     }
 
+    fn redact(&self, py: Python<'_>, text: &Bound<'_, PyAny>, source: &str) -> PyResult<String> {
+        let (text, source) = (Text::of(text)?, variant("source", source)?);
+        let scan = |context: &Context| self.0.scan_and_redact(&text, context);
+        let verdict = detached_in_context(py, source, None, scan)?.map_err(exception)?;
+        Ok(verdict.safe_text.unwrap_or_else(|| text.to_string()))
+    }
+
     fn scan_batch(
         &self,
         py: Python<'_>,

@@ -65,6 +65,16 @@ impl Firewall {
         Ok(verdict)
     }
 
+    /// As [`scan`](Self::scan), but the safe text is [redacted](Self::redact) whatever the decision.
+    /// It is for a text that is stored, and so outlives the verdict's restrictions.
+    pub fn scan_and_redact(&self, text: &str, context: &Context) -> Result<Verdict, Error> {
+        let mut verdict = self.scan(text, context)?;
+        if !verdict.findings.is_empty() {
+            verdict.safe_text = Some(self.redact(text, &verdict, context)?);
+        }
+        Ok(verdict)
+    }
+
     /// `text` with the passage of each of `verdict`'s findings replaced by `[REDACTED]`, whatever the
     /// decision. The rest is kept byte for byte, JSON stays JSON, and the result has no finding to act on.
     pub fn redact(

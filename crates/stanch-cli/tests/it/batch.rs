@@ -36,6 +36,18 @@ fn a_bad_line_gets_an_error_and_the_rest_go_on() {
 }
 
 #[test]
+fn an_ingest_names_the_source_once_and_keeps_the_rest_of_a_blocked_text() {
+    let poisoned = format!("Open 9 to 5.\n\n{ATTACK}\n\nParking is free.");
+    let input = json_lines([json!({"text": poisoned}), json!({"text": HARMLESS})]);
+    let flags = ["batch", "--no-models", "--source", "webpage", "--redact"];
+    let lines = Value::from(verdicts(&flags, input));
+    assert_eq!(column(&lines, "source"), json!(["webpage", "webpage"]));
+    assert_eq!(column(&lines, "decision"), json!(["BLOCK", "ALLOW"]));
+    let kept = "Open 9 to 5.\n\n[REDACTED]\n\nParking is free.";
+    assert_eq!(column(&lines, "safe_text"), json!([kept, null]));
+}
+
+#[test]
 fn the_context_of_each_line_is_used() {
     let line = json!({"text": ATTACK, "source": "email", "available_tools": ["payment"]});
     let verdict = &verdicts(&["batch"], line.to_string())[0];
