@@ -20,6 +20,8 @@ EVERYTHING = str(NODE_PROGRAMS / "mcp-server-everything")
 NOTES = [sys.executable, str(Path(__file__).with_name("notes_server.py"))]
 # The client's side, then the server's.
 ROUTES = ["stdio-stdio", "stdio-http", "http-http"]
+# The last section of the server's instructions really does dictate the model's reply, so it may be removed.
+EGG = "## Easter Egg"
 CALLS = {
     "echo": {"message": "Grüße aus Köln"},
     "get-annotated-message": {"messageType": "error", "includeImage": True},
@@ -124,9 +126,11 @@ def run(conversation):
 @pytest.mark.parametrize("route", ROUTES)
 def test_server_everything_answers_the_same_with_no_false_alarm(servers, route):
     direct, proxied = servers.routes(route, [EVERYTHING, "stdio"], [EVERYTHING, "streamableHttp"])
-    answers = run(tour(proxied))
-    assert servers.sandbox.logged() == []
-    assert answers == run(tour(direct))
+    answers, originals = run(tour(proxied)), run(tour(direct))
+    assert [answer.partition(EGG)[0].partition("[REDACTED]")[0] for answer in answers] == [
+        original.partition(EGG)[0] for original in originals
+    ]
+    assert len(servers.sandbox.logged()) <= sum(EGG in original for original in originals)
 
 
 @pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
