@@ -8,5 +8,6 @@ RUN cargo build --release --locked -p stanch-cli
 
 FROM gcr.io/distroless/cc-debian13:nonroot
 COPY --from=build /source/target/release/stanch /usr/local/bin/stanch
+COPY LICENSE LICENSE-APACHE NOTICE /usr/share/doc/stanch/
 ENTRYPOINT ["stanch"]
 CMD ["--help"]

@@ -33,7 +33,7 @@ jobs:
           cargo build --release --locked -p stanch-cli
           target/release/stanch evaluate --level flagged --min-recall 0.8
           mkdir dist
-          tar -czf "dist/stanch-${{ matrix.name }}.tar.gz" LICENSE -C target/release "stanch${{ matrix.suffix }}"
+          tar -czf "dist/stanch-${{ matrix.name }}.tar.gz" LICENSE LICENSE-APACHE NOTICE -C target/release "stanch${{ matrix.suffix }}"
       - uses: PyO3/maturin-action@v1
         with:
           args: --release --locked --out dist --target-dir target/wheel

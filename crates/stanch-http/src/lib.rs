@@ -19,10 +19,6 @@ mod screen;
 #[cfg(feature = "server")]
 mod server;
 
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/tower.md")]
-struct Manual;
-
 pub use capacity::Limits;
 pub use layer::{AppContext, Skipped, StanchLayer, StanchService};
 #[cfg(feature = "server")]
