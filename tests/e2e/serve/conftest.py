@@ -51,9 +51,9 @@ def model(mock_server):
 def start_stanch(mock_server, tmp_path_factory):
     started = []
 
-    def start(*flags, **environment):
+    def start(*flags, upstream=mock_server.url, **environment):
         home = tmp_path_factory.mktemp("stanch")
-        command = [BINARY, "serve", "--listen", "127.0.0.1:0", "--upstream", mock_server.url, *flags]
+        command = [BINARY, "serve", "--listen", "127.0.0.1:0", "--upstream", upstream, *flags]
         with (home / "log").open("w") as log:
             started.append(subprocess.Popen(command, env={"HOME": home, **environment}, cwd=home, stderr=log))
         return Stanch(started[-1], home / "log")
