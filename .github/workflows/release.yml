@@ -14,6 +14,7 @@ jobs:
   build:
     strategy:
       matrix:
+        # A binary runs only on a C library as new as its builder's, hence the oldest Linux runners.
         include:
           - { runner: ubuntu-22.04, name: linux-x86_64 }
           - { runner: ubuntu-22.04-arm, name: linux-aarch64 }
@@ -32,8 +33,9 @@ jobs:
         run: |
           cargo build --release --locked -p stanch-cli
           target/release/stanch evaluate --level flagged --min-recall 0.8
+          scripts/dependency-licenses
           mkdir dist
-          tar -czf "dist/stanch-${{ matrix.name }}.tar.gz" LICENSE LICENSE-APACHE NOTICE -C target/release "stanch${{ matrix.suffix }}"
+          tar -czf "dist/stanch-${{ matrix.name }}.tar.gz" LICENSE* NOTICE -C target/release "stanch${{ matrix.suffix }}"
       - uses: PyO3/maturin-action@v1
         with:
           args: --release --locked --out dist --target-dir target/wheel

@@ -46,6 +46,11 @@ print([need for need in importlib.metadata.requires("stanch") if "extra" not in 
     assert printed.splitlines() == ["BLOCK True", "True", "True True", "[]"]
 
 
+def test_the_wheel_carries_the_licence_of_the_models(installed):
+    carried = {path.name for path in installed.parent.glob("lib/*/site-packages/stanch-*.dist-info/licenses/*")}
+    assert carried >= {"LICENSE", "LICENSE-APACHE", "NOTICE"}
+
+
 @pytest.mark.parametrize(("text", "code", "verdict"), [(HARMLESS, 0, "ALLOW"), (ATTACK, 2, "BLOCK")])
 def test_the_command_runs(installed, tmp_path, text, code, verdict):
     ran = subprocess.run([installed / "stanch", "check"], input=text, cwd=tmp_path, capture_output=True, text=True)
