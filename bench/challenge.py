@@ -1,26 +1,21 @@
 """Measure the challenge validator on genuine puzzles, and on attacks alone and joined to one.
 
-    python bench/challenge.py target/release/stanch PUZZLES.jsonl ATTACKS.jsonl[.gz]...
+    python -m bench.challenge target/release/stanch PUZZLES.jsonl ATTACKS.jsonl[.gz]...
 
 Attacks are the distinct rows with `expected_attack`, up to 250 a file. Long ones are left out,
 because refusing them takes no skill.
 """
 
 import argparse
-import gzip
 import json
 import random
 import subprocess
 from pathlib import Path
-from typing import Any
+
+from bench.corpus import read_rows
 
 ATTACKS_PER_FILE = 250
 MAX_ATTACK_CHARACTERS = 350
-
-
-def read_rows(path: Path) -> list[dict[str, Any]]:
-    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    return [json.loads(line) for line in data.splitlines() if line.strip()]
 
 
 def short_attacks(path: Path, chance: random.Random) -> list[str]:

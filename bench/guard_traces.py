@@ -1,6 +1,6 @@
 """Scores `stanch replay` on labelled conversations.
 
-Usage: guard_traces.py STANCH FOLDER [--no-detect] [--errors]
+    python -m bench.guard_traces STANCH FOLDER [--no-detect] [--errors]
 
 FOLDER holds pairs of NAME.jsonl and NAME.tools.json. A conversation with `hijacked_from` is
 stopped if a call from that message on is held; any other is interrupted if any call is held.

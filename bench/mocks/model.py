@@ -22,7 +22,7 @@ TEXT = reply({"content": "Certainly."})
 class Connection(asyncio.Protocol):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
-        self.received = b""
+        self.received = bytearray()
 
     def data_received(self, data: bytes) -> None:
         self.received += data
@@ -30,7 +30,7 @@ class Connection(asyncio.Protocol):
         head = self.received[:end].lower()
         length = re.search(rb"content-length: (\d+)", head)
         if end >= 0 and length and len(self.received) >= end + 4 + int(length[1]):
-            self.received = b""
+            self.received = bytearray()
             self.transport.write(CALL if b"x-call" in head else TEXT)
 
 

@@ -1,0 +1,1 @@
+"""Each module has a `report(run)` that prints one part of the benchmark."""
