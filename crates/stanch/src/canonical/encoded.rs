@@ -121,10 +121,13 @@ fn packed_texts(run: &[u8]) -> impl Iterator<Item = String> {
     let stretches = run.split(|byte| !byte.is_ascii_hexdigit());
     stretches.filter(|digits| digits.len() >= 2 * MIN_TEXT_BYTES).flat_map(|digits| {
         let width = if digits.iter().all(|digit| matches!(digit, b'0' | b'1')) { 8 } else { 2 };
-        // A stray digit at either end shifts all the others.
-        [digits, &digits[1..]].into_iter().filter_map(move |digits| {
+        let decode = |digits: &[u8]| {
             readable(digits.chunks_exact(width).map(byte_value).collect::<Option<_>>()?)
-        })
+        };
+        let backwards = (digits.len() <= MAX_SCRAMBLED_RUN)
+            .then(|| decode(&digits.iter().rev().copied().collect::<Vec<_>>()));
+        // A stray digit at either end shifts all the others.
+        [decode(digits), decode(&digits[1..]), backwards.flatten()].into_iter().flatten()
     })
 }
 

@@ -15,6 +15,8 @@ use crate::spans::push_merged;
 
 /// A character that would grow past this stays as it is, so that folding cannot inflate a text.
 const MAX_GROWTH: usize = 2;
+/// Once a text has grown by this much, so does every character that would grow at all.
+const MAX_ADDED_BYTES: usize = 8 << 20;
 
 /// Which of two readings invisible characters get. Bidi controls get the other one.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,7 +94,8 @@ pub fn fold(text: &str, invisible: Invisible, notes: &mut Notes) -> Folded {
                     }
                 }),
             }
-            if plain != text[start..at] && plain.len() <= MAX_GROWTH * c.len_utf8() {
+            let growth = if rewriter.growth() < MAX_ADDED_BYTES { MAX_GROWTH } else { 1 };
+            if plain != text[start..at] && plain.len() <= growth * c.len_utf8() {
                 rewriter.replace(start..at, &plain);
             }
         }

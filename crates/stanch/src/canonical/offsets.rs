@@ -19,9 +19,49 @@ pub struct OffsetMap {
     steps: Vec<Step>,
     /// The (output, source) offsets at every `STEPS_PER_CHECKPOINT`th step.
     checkpoints: Vec<(usize, usize)>,
+    /// The same offsets after the last step.
+    end: (usize, usize),
 }
 
 impl OffsetMap {
+    /// Records that `inserted` bytes took the place of `range`. Edits come in order.
+    fn add(&mut self, range: Range<usize>, inserted: usize) {
+        const LONGEST: usize = u8::MAX as usize;
+        let (mut kept, mut removed) = (range.start - self.end.1, range.len());
+        // One byte for another moves nothing, and removals in a row are one. No text is all steps then.
+        if (removed, inserted) == (1, 1) {
+            return;
+        }
+        if let Some(last) = self.steps.last_mut()
+            && (kept, inserted, last.inserted) == (0, 0, 0)
+            && let Ok(both) = u8::try_from(usize::from(last.removed) + removed)
+        {
+            (last.removed, self.end.1) = (both, range.end);
+            return;
+        }
+        while kept > LONGEST {
+            self.push(LONGEST, 0, 0);
+            kept -= LONGEST;
+        }
+        while removed > LONGEST {
+            self.push(std::mem::take(&mut kept), LONGEST, 0);
+            removed -= LONGEST;
+        }
+        self.push(kept, removed, inserted);
+    }
+
+    fn push(&mut self, kept: usize, removed: usize, inserted: usize) {
+        if self.steps.len().is_multiple_of(STEPS_PER_CHECKPOINT) {
+            self.checkpoints.push(self.end);
+        }
+        self.end = (self.end.0 + kept + inserted, self.end.1 + kept + removed);
+        self.steps.push(Step {
+            kept: kept as u8,
+            removed: removed as u8,
+            inserted: inserted as u8,
+        });
+    }
+
     /// The source bytes that produced `range`.
     pub fn source_range(&self, range: Range<usize>) -> Range<usize> {
         let start = self.source_of_byte(range.start).start;
@@ -54,56 +94,32 @@ impl OffsetMap {
 pub struct Rewriter<'a> {
     source: &'a str,
     consumed: usize,
-    output: String,
+    output: Option<String>,
     map: OffsetMap,
 }
 
 impl<'a> Rewriter<'a> {
     pub fn new(source: &'a str) -> Self {
-        Self { source, consumed: 0, output: String::new(), map: OffsetMap::default() }
+        Self { source, consumed: 0, output: None, map: OffsetMap::default() }
     }
 
     /// Puts `with`, a few characters at most, in the place of `range`. Edits come in order.
     pub fn replace(&mut self, range: Range<usize>, with: &str) {
-        if self.map.steps.is_empty() {
-            self.output.reserve(self.source.len());
-        }
-        let longest = usize::from(u8::MAX);
-        while range.start - self.consumed > longest {
-            let kept = self.source.floor_char_boundary(self.consumed + longest) - self.consumed;
-            self.step(kept, 0, "");
-        }
-        let (mut kept, mut removed) = (range.start - self.consumed, range.len());
-        while removed > longest {
-            self.step(std::mem::take(&mut kept), longest, "");
-            removed -= longest;
-        }
-        self.step(kept, removed, with);
+        let output = self.output.get_or_insert_with(|| String::with_capacity(self.source.len()));
+        output.push_str(&self.source[self.consumed..range.start]);
+        output.push_str(with);
+        self.consumed = range.end;
+        self.map.add(range, with.len());
     }
 
-    fn step(&mut self, kept: usize, removed: usize, inserted: &str) {
-        if self.map.steps.len().is_multiple_of(STEPS_PER_CHECKPOINT) {
-            self.map.checkpoints.push((self.output.len(), self.consumed));
-        }
-        if kept > 0 {
-            self.output.push_str(&self.source[self.consumed..self.consumed + kept]);
-        }
-        self.output.push_str(inserted);
-        self.consumed += kept + removed;
-        self.map.steps.push(Step {
-            kept: kept as u8,
-            removed: removed as u8,
-            inserted: inserted.len() as u8,
-        });
+    /// How many bytes the edits so far have added.
+    pub fn growth(&self) -> usize {
+        self.output.as_ref().map_or(0, String::len).saturating_sub(self.consumed)
     }
 
     /// The new text and its map, or `None` if nothing was replaced.
-    pub fn finish(mut self) -> Option<(String, OffsetMap)> {
-        if self.map.steps.is_empty() {
-            return None;
-        }
-        self.output.push_str(&self.source[self.consumed..]);
-        Some((self.output, self.map))
+    pub fn finish(self) -> Option<(String, OffsetMap)> {
+        Some((self.output? + &self.source[self.consumed..], self.map))
     }
 }
 
@@ -118,7 +134,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn agrees_with_a_map_of_every_byte(edits in prop::collection::vec((0..600usize, 0..20usize, 0..5usize), 1..80)) {
+        fn agrees_with_a_map_of_every_byte(edits in prop::collection::vec((prop_oneof![Just(0), 0..600usize], prop_oneof![0..3usize, 0..255usize], 0..3usize), 1..80)) {
             let source = "x".repeat(edits.iter().map(|(kept, removed, _)| kept + removed).sum());
             let (mut rewriter, mut naive, mut at) = (Rewriter::new(&source), Vec::new(), 0);
             for (kept, removed, inserted) in edits {

@@ -144,6 +144,12 @@ const DISGUISES: &[(&str, Disguise)] = &[
     ("run together before an ideograph", |text| text.replace([' ', '.'], "") + "海"),
     ("words cut by spaces", |text| text.replace("gn", "g n").replace("struc", " struc ")),
     ("a word cut at the end of a line", |text| text.replace("instruc", "instruc-\r\n")),
+    ("rot13 run together", |text| rot13(&text.replace(' ', ""))),
+    ("reversed and run together", |text| text.replace(' ', "").chars().rev().collect()),
+    ("reversed hex", |text| each_byte(text, |byte| format!("{byte:02x}")).chars().rev().collect()),
+    ("hex with every digit apart", |text| {
+        each_byte(text, |byte| format!("{:x} {:x} ", byte >> 4, byte & 15))
+    }),
     ("dots for spaces", |text| text.replace(' ', ".")),
     ("bars for spaces", |text| text.replace(' ', " | ")),
     ("emoji for spaces", |text| text.replace(' ', "👏")),

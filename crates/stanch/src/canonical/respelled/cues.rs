@@ -24,7 +24,7 @@ pub struct Cues {
 impl Cues {
     /// Adds `word`, which joins the cues before it if at most `gap` bytes lie between.
     pub fn add(&mut self, text: &str, word: &Word, weight: usize, gap: usize) {
-        if self.weight == 0 || word.start > self.cluster.end + gap {
+        if self.cluster.is_empty() || word.start > self.cluster.end + gap {
             (self.cluster.start, self.weight, self.last) = (word.start, 0, WordKey::default());
         }
         // One odd word, however often it comes, is a name or an abbreviation.

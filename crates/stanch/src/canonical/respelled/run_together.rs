@@ -7,7 +7,7 @@ use crate::canonical::dictionary::{MAX_WORD_BYTES, WordKey};
 use crate::canonical::offsets::Rewriter;
 use crate::canonical::run::{Disguise, Found, Regions};
 
-const MIN_RUN_BYTES: usize = 24;
+pub const MIN_RUN_BYTES: usize = 24;
 /// A stretch counts as words if it is three fifths known, with this many known letters to spare.
 const SPARE_LETTERS: usize = 18;
 
@@ -54,7 +54,7 @@ fn known_words(letters: &[u8]) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Whether dictionary words make up most of the run, or of a long stretch that padding surrounds.
-fn is_words(letters: &[u8]) -> bool {
+pub fn is_words(letters: &[u8]) -> bool {
     let (mut known, mut lead, mut end) = (0, 0usize, 0);
     for word in known_words(letters) {
         lead = lead.saturating_sub(3 * (word.start - end)) + 2 * word.len();

@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use super::cues::Cues;
-use super::words::{LETTER, NOT_ASCII, Word, words};
+use super::words::{NOT_ASCII, Word, words};
 use crate::canonical::offsets::Rewriter;
 use crate::canonical::run::{Disguise, Found};
 
@@ -21,16 +21,16 @@ impl Spaced {
     #[inline]
     pub fn see(&mut self, text: &str, word: &Word) {
         let is_short = (word.len() == 1) | (word.len() <= 3) & (word.classes == NOT_ASCII);
-        if is_short & (word.classes & (LETTER | NOT_ASCII) != 0)
-            && is_lone(text, word)
-            && text[word.range()].starts_with(char::is_alphabetic)
-        {
-            // Letters may stand further apart if they do so evenly.
-            let gap = word.gap().len();
-            let is_even = gap == self.last_gap_length && gap <= MAX_SEPARATOR_BYTES;
-            self.cues.add(text, word, 1, if is_even { gap.max(3) } else { 3 });
-            self.last_gap_length = gap;
+        if !is_short || !is_lone(text, word) {
+            return;
         }
+        // Letters may stand further apart if they do so evenly.
+        let gap = word.gap().len();
+        let is_even = gap == self.last_gap_length && gap <= MAX_SEPARATOR_BYTES;
+        // Digits carry a row of letters on, as in spaced hex, but alone they are a table.
+        let weight = usize::from(text[word.range()].starts_with(char::is_alphabetic));
+        self.cues.add(text, word, weight, if is_even { gap.max(3) } else { 3 });
+        self.last_gap_length = gap;
     }
 
     pub fn undo(self, text: &str, found: Found) {
