@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use stanch::{Context, Source, Trust, Verdict, report::VerdictReport};
 
 use crate::exit::Exit;
-use crate::options::{FirewallArgs, Format, named};
+use crate::options::{FirewallArgs, Format, Tools, named};
 use crate::{input, snippet, terminal};
 
 const FINDINGS_SHOWN: usize = 5;
@@ -18,9 +18,8 @@ pub struct Args {
     /// Where the text came from
     #[arg(long, default_value_t, value_parser = named::<Source>(), ignore_case = true)]
     source: Source,
-    /// The tools that the model can call, separated by commas
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    tools: Vec<String>,
+    #[command(flatten)]
+    tools: Tools,
     /// What the user asked for
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     task: Option<String>,
@@ -36,16 +35,15 @@ pub struct Args {
     firewall: FirewallArgs,
 }
 
-pub fn run(mut args: Args) -> Result<Exit> {
+pub fn run(args: Args) -> Result<Exit> {
     let firewall = args.firewall.firewall()?;
     let from_stdin = args.text.as_ref().is_none_or(|text| text == "-");
     let text = input::text_or_stdin(args.text)?;
     // An empty pipe usually means that the command before it failed.
     ensure!(!from_stdin || !text.trim().is_empty(), "no input provided (empty stdin)");
-    args.tools.retain(|name| !name.trim().is_empty());
     let context = Context {
         source: args.source,
-        available_tools: &args.tools,
+        available_tools: &args.tools.names(),
         user_task: args.task.as_deref().unwrap_or_default(),
         system_prompt: args.system_prompt.as_deref().unwrap_or_default(),
         trust: args.trust,

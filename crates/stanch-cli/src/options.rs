@@ -6,7 +6,7 @@ use std::{fmt::Debug, fs, num::NonZeroUsize, str::FromStr};
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use stanch::config::{self, Config};
-use stanch::{Firewall, Mode, RuleFile, Settings, policy::ACT_SCORE};
+use stanch::{Firewall, Mode, RuleFile, Settings};
 use strum::VariantNames;
 
 use crate::terminal;
@@ -70,6 +70,20 @@ pub fn note_unused_config(candidate: &Path, in_use: &Config) {
     }
 }
 
+#[derive(clap::Args)]
+pub struct Tools {
+    /// The tools that the model can call, separated by commas
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    tools: Vec<String>,
+}
+
+impl Tools {
+    /// A stray comma names no tool.
+    pub fn names(&self) -> Vec<String> {
+        self.tools.iter().filter(|name| !name.trim().is_empty()).cloned().collect()
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub struct Threads {
     /// How many threads scan; the results do not depend on it [default: one per core]
@@ -99,7 +113,6 @@ where
         .map(|name| name.parse().expect("the name is one of the enum's own"))
 }
 
-fn threshold(text: &str) -> Result<f64, String> {
-    (text.parse().ok().filter(|&score| config::is_valid_threshold(score)))
-        .ok_or_else(|| format!("expected a number above 0 and at most {ACT_SCORE}"))
+fn threshold(text: &str) -> Result<f64> {
+    Ok(Settings::checked_threshold(text.parse()?)?)
 }

@@ -13,7 +13,7 @@ use etcetera::BaseStrategy;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::{Error, Firewall, Mode, RuleFile, Settings, Tier, policy::ACT_SCORE, read_text};
+use crate::{Error, Firewall, Mode, RuleFile, Settings, Tier, read_text};
 
 pub use guard::{Effect, GuardConfig};
 
@@ -125,10 +125,9 @@ impl Config {
 
     fn check_values(&self) -> Result<(), Error> {
         if let Some(threshold) = &self.threshold
-            && !is_valid_threshold(*threshold.get_ref())
+            && let Err(error) = Settings::checked_threshold(*threshold.get_ref())
         {
-            let message = format!("the threshold must be above 0 and at most {ACT_SCORE}");
-            return Err(self.error_at(threshold.span(), message));
+            return Err(self.error_at(threshold.span(), error.to_string()));
         }
         let is_fingerprint =
             |text: &str| text.len() == 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -145,11 +144,6 @@ impl Config {
         let line = self.contents.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1;
         Error::at_line(&self.path.display().to_string(), &self.contents, line, message)
     }
-}
-
-/// Whether `threshold` is a usable [`Settings::threshold`].
-pub fn is_valid_threshold(threshold: f64) -> bool {
-    threshold > 0.0 && threshold <= ACT_SCORE
 }
 
 /// The user's own config file, whether or not it exists: `~/.config/stanch/stanch.toml` by default.

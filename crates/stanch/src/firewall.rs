@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Instant};
 
 use crate::detect::detect;
 use crate::hit::{self, Cause, Hit};
-use crate::policy::{ACT_SCORE, FLAG_SCORE, Situation, ToolTiers, decide};
+use crate::policy::{FLAG_SCORE, Situation, ToolTiers, decide};
 use crate::rewrite::{Change, rewrite, wholly_redacted};
 use crate::rules::{Rule, RuleSet};
 use crate::{Context, Decision, Error, Finding, Mode, Settings, Signals, Verdict, quoting, score};
@@ -34,11 +34,7 @@ impl Default for Firewall {
 
 impl Firewall {
     pub fn new(settings: Settings) -> Result<Self, Error> {
-        if !crate::config::is_valid_threshold(settings.threshold) {
-            return Err(Error::Setting(format!(
-                "the threshold must be above 0 and at most {ACT_SCORE}"
-            )));
-        }
+        Settings::checked_threshold(settings.threshold)?;
         let rules = RuleSet::new(&settings.rule_files, &settings.disabled_rules)?;
         let tiers = ToolTiers::new(&settings.tool_tiers, settings.unknown_tool_tier);
         Ok(Self(Arc::new(Engine { settings, rules, tiers })))

@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, Serialize};
 
+use crate::policy::{ACT_SCORE, FLAG_SCORE};
 use crate::{Error, Mode, Tier, read_text};
 
 /// Everything that shapes a [`Firewall`](crate::Firewall). The defaults are the safe ones.
@@ -25,12 +26,21 @@ pub struct Settings {
     pub unknown_tool_tier: Tier,
 }
 
+impl Settings {
+    /// `value`, if it is a usable [`threshold`](Self::threshold).
+    pub fn checked_threshold(value: f64) -> Result<f64, Error> {
+        (value > 0.0 && value <= ACT_SCORE).then_some(value).ok_or_else(|| {
+            Error::Setting(format!("the threshold must be above 0 and at most {ACT_SCORE}"))
+        })
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {
             mode: Mode::default(),
             models: true,
-            threshold: crate::policy::FLAG_SCORE,
+            threshold: FLAG_SCORE,
             rule_files: Vec::new(),
             disabled_rules: Vec::new(),
             allowed_findings: Vec::new(),

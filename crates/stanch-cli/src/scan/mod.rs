@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use stanch::config::{self, Config};
 use stanch::{Context, Firewall, Source, parallel};
 
-use crate::options::{self, FirewallArgs, Threads, named};
+use crate::options::{self, FirewallArgs, Threads, Tools, named};
 use crate::{exit::Exit, terminal};
 use outcome::{Outcome, Skipped};
 
@@ -27,9 +27,8 @@ pub struct Args {
     /// Treat every file as this source [default: chosen by each file's name]
     #[arg(long, value_parser = named::<Source>(), ignore_case = true)]
     source: Option<Source>,
-    /// The tools that the model can call, separated by commas
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
-    tools: Vec<String>,
+    #[command(flatten)]
+    tools: Tools,
     /// Also scan what .gitignore excludes, as you should for a stranger's repository
     #[arg(long)]
     no_ignore: bool,
@@ -52,10 +51,9 @@ enum Format {
     Sarif,
 }
 
-pub fn run(mut args: Args) -> Result<Exit> {
+pub fn run(args: Args) -> Result<Exit> {
     let (config, firewall) = args.firewall.load()?;
     args.note_unused_configs(&config);
-    args.tools.retain(|name| !name.trim().is_empty());
     let outcome = args.scan(&firewall)?;
     match args.format {
         Format::Human => {
@@ -80,9 +78,10 @@ impl Args {
         // It draws only on a terminal.
         let progress = ProgressBar::new(files.len() as u64).with_style(style);
         let named: HashSet<_> = self.paths.iter().map(|path| walk::tidy(path)).collect();
+        let tools = self.tools.names();
         let scan_one = |path: &PathBuf| {
             let source = self.source.unwrap_or_else(|| kind::source_of(path));
-            let context = Context { available_tools: &self.tools, ..Context::from(source) };
+            let context = Context { available_tools: &tools, ..Context::from(source) };
             let outcome = file::scan(firewall, path, &context, named.contains(path.as_path()));
             progress.inc(1);
             outcome
