@@ -4,13 +4,11 @@
 use std::sync::LazyLock;
 
 use serde_json::json;
-use stanch::{Firewall, Settings};
+use stanch_fuzz::FIREWALL;
 use stanch_guard::{Call, Delivery, Guard, GuardConfig, Ledger, Output};
 
-static GUARD: LazyLock<Guard> = LazyLock::new(|| {
-    let firewall = Firewall::new(Settings { models: false, ..Settings::default() }).unwrap();
-    Guard::new(firewall, GuardConfig::default())
-});
+static GUARD: LazyLock<Guard> =
+    LazyLock::new(|| Guard::new(FIREWALL.clone(), GuardConfig::default()));
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut ledger = Ledger::default();
