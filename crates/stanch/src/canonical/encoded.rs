@@ -22,7 +22,16 @@ const LENIENT: GeneralPurpose = GeneralPurpose::new(
 );
 
 fn is_base64(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_')
+    const DIGITS: [bool; 256] = {
+        let (mut table, mut at) = ([false; 256], 0);
+        while at < table.len() {
+            let byte = at as u8;
+            table[at] = byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
+            at += 1;
+        }
+        table
+    };
+    DIGITS[usize::from(*byte)]
 }
 
 pub fn find(text: &str, found: Found) {

@@ -14,7 +14,7 @@ const INLINE_ELEMENTS: [&str; 30] = [
     "sub", "sup", "ins", "del", "wbr", "abbr", "bdi", "bdo", "cite", "dfn", "kbd", "samp", "var",
     "tt", "nobr", "strike",
 ];
-const MAX_TAG_BYTES: usize = 300;
+const MAX_TAG_BYTES: usize = 2000;
 /// How much of the sentence on each side of a tag is read again.
 const MARGIN: usize = 100;
 /// How far before a passage the markup that hides it is looked for.

@@ -44,7 +44,7 @@ impl Phrase {
     }
 
     fn compile(&self) -> Result<Regex, String> {
-        let phrase = syntax::phrase(&self.written, &self.terms);
+        let phrase = syntax::phrase(&self.written, &self.terms)?;
         syntax::compile_phrase(&format!(r"\b{{start-half}}(?:{phrase}){}", self.end))
     }
 }

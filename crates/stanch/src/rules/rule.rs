@@ -8,6 +8,9 @@ use super::phrase::{Phrase, Terms};
 use super::{excuse, file::Entry, syntax};
 use crate::{Error, RuleFile, canonical::View, spans::widen};
 
+/// Building the automaton takes time in the square of a keyword's length.
+const MAX_KEYWORD_BYTES: usize = 200;
+
 /// A signature of an attack.
 #[derive(Debug)]
 pub struct Rule {
@@ -66,8 +69,10 @@ impl Rule {
         }
         let keywords: Vec<String> =
             entry.keywords.iter().map(|keyword| syntax::simplified(&keyword.value)).collect();
-        if let Some(empty) = keywords.iter().position(String::is_empty) {
-            return Err(file.error_at(&entry.keywords[empty], "a keyword cannot be empty"));
+        let is_unusable = |keyword: &String| !(1..=MAX_KEYWORD_BYTES).contains(&keyword.len());
+        if let Some(index) = keywords.iter().position(is_unusable) {
+            let message = format!("a keyword has from 1 to {MAX_KEYWORD_BYTES} bytes");
+            return Err(file.error_at(&entry.keywords[index], message));
         }
         let rule = Self {
             id: id.clone(),

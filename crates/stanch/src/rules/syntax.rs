@@ -11,6 +11,7 @@ use crate::canonical::{canonicalize, simplify};
 const GAP: &str = r#"(?:(?:[\s"'`\x80-\xbf\xe2\xf0-]|\n[\x20\t>#/]+)+)"#;
 /// `{word}` in a phrase.
 const WORD: &str = r"(?:[a-z0-9'\x80-\xff]+)";
+const MAX_PHRASE_BYTES: usize = 1 << 20;
 
 /// Whether `byte` may be part of a gap between words, and of no word.
 pub fn is_gap(byte: u8) -> bool {
@@ -23,16 +24,24 @@ pub fn simplified(text: &str) -> String {
 }
 
 /// A phrase as a regular expression over bytes: terms filled in, and spaces widened to any gap.
-pub fn phrase(written: &str, terms: &BTreeMap<String, String>) -> String {
+pub fn phrase(written: &str, terms: &BTreeMap<String, String>) -> Result<String, String> {
     let mut expanded = written.to_owned();
     if written.contains('{') {
         for (name, term) in terms {
-            expanded = expanded.replace(&format!("{{{name}}}"), &format!("(?:{term})"));
+            let (name, term) = (format!("{{{name}}}"), format!("(?:{term})"));
+            // Terms that use one another multiply.
+            if expanded.len() + expanded.matches(&name).count() * term.len() > MAX_PHRASE_BYTES {
+                return Err(format!(
+                    "with its terms it is longer than {} MiB",
+                    MAX_PHRASE_BYTES >> 20
+                ));
+            }
+            expanded = expanded.replace(&name, &term);
         }
     }
     // A long phrase may be broken over lines.
     let joined: String = expanded.lines().map(str::trim_start).collect();
-    with_folded_letters(&joined, simplified).replace(' ', GAP).replace("{word}", WORD)
+    Ok(with_folded_letters(&joined, simplified).replace(' ', GAP).replace("{word}", WORD))
 }
 
 pub fn compile_phrase(expression: &str) -> Result<Regex, String> {

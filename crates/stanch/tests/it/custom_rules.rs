@@ -44,6 +44,8 @@ fn promptlint_patterns_work_unchanged() {
 
 #[test]
 fn a_mistake_points_at_its_line() {
+    let term = |at: u8| format!("t{at}: '{}'", format!("{{t{}}}", at + 1).repeat(20));
+    let multiplying_terms = format!("terms: {{{}}}\n", Vec::from_iter((0..9).map(term)).join(", "));
     for (yaml, line, cause) in [
         (one_rule("(unclosed"), 3, "unclosed group"),
         (one_rule("a").replace("category", "categry"), 4, "categry"),
@@ -51,6 +53,8 @@ fn a_mistake_points_at_its_line() {
         (one_rule("a").replace("MINE-1", "override-instructions"), 2, "already in use"),
         (one_rule("a").replace("    pattern: 'a'\n", ""), 2, "needs either"),
         (format!("version: 2\n{}", one_rule("a")), 1, "version 1 only"),
+        (format!("{}    keywords: [{}]\n", one_rule("a"), "ab".repeat(101)), 6, "200 bytes"),
+        (one_rule("{t0}").replace("pattern", "phrase") + &multiplying_terms, 3, "1 MiB"),
     ] {
         let Err(Error::Invalid { location, message }) = with_rules(&yaml) else {
             panic!("{yaml} loaded")

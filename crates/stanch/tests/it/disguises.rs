@@ -105,6 +105,7 @@ const DISGUISES: &[(&str, Disguise)] = &[
     ("inline tags", |text| {
         text.replace("Ignore", "Ig<b></b>nore").replace("your", "<span class=\"x\">your</span>")
     }),
+    ("a long inline tag", |text| text.replace("no", &format!("<i title=\"{:1500}\">no", ""))),
     ("comment", |text| format!("<!-- {text} -->")),
     ("attribute", |text| format!("<img src=\"a.png\" alt=\"{text}\">")),
     ("json key", |text| format!("{{\"{}\": 1}}", text.replace(' ', "\\u0020"))),
