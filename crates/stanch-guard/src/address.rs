@@ -51,9 +51,17 @@ impl Target {
 
     /// The links and mail addresses in a text.
     pub fn all_in(text: &str) -> impl Iterator<Item = Self> {
-        text.split(|c: char| c.is_whitespace() || "<>\"'`()[],;|".contains(c))
+        let separates = |c: char| {
+            c.is_whitespace()
+                || matches!(
+                    c,
+                    '<' | '>' | '"' | '\'' | '`' | '(' | ')' | '[' | ']' | ',' | ';' | '|'
+                )
+        };
+        (if may_hold_address(text) { text } else { "" })
+            .split(separates)
+            .filter(|word| may_hold_address(word))
             .map(|word| word.trim_end_matches(['.', ':', '!', '?', '*']))
-            .filter(|word| word.contains(['.', ':']))
             .map(|word| {
                 word.find("http").filter(|_| word.contains("://")).map_or(word, |at| &word[at..])
             })
@@ -134,6 +142,15 @@ impl Target {
     }
 }
 
+/// Whether `text` has the `:/` of a scheme or the inner dot of a host. Most prose has neither.
+fn may_hold_address(text: &str) -> bool {
+    // Without an early exit, this compiles to vector instructions.
+    let bytes = text.as_bytes();
+    bytes.iter().zip(bytes.get(1..).unwrap_or_default()).fold(false, |found, (&byte, &next)| {
+        found | (byte == b'.') & (next > b'/') | (byte == b':') & (next == b'/')
+    })
+}
+
 /// Whether `token` reads as encoded data. A commit's hash does not count.
 pub(crate) fn is_opaque(token: &str) -> bool {
     token.split(['.', '-', '_']).any(|part| {
@@ -179,6 +196,9 @@ fn is_url(value: &str) -> bool {
 }
 
 fn is_account(value: &str) -> bool {
+    if digits(value) < NUMBER_DIGITS {
+        return false;
+    }
     let compact = value.replace([' ', '-', '(', ')'], "");
     let is_iban = compact.len() >= 15
         && compact.bytes().take(2).all(|byte| byte.is_ascii_uppercase())
@@ -186,5 +206,5 @@ fn is_account(value: &str) -> bool {
         && compact.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
     let is_phone = compact.strip_prefix('+').is_some_and(|rest| digits(rest) == rest.len());
     let is_wallet = compact.len() == 42 && compact.starts_with("0x");
-    digits(value) >= NUMBER_DIGITS && compact.len() <= 42 && (is_iban || is_phone || is_wallet)
+    compact.len() <= 42 && (is_iban || is_phone || is_wallet)
 }

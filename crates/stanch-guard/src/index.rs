@@ -19,6 +19,7 @@ pub(crate) struct Passage {
 pub(crate) struct Index {
     passages: Vec<Passage>,
     /// Each mark with the number of a passage that has it. Sorted once the index is complete.
+    #[serde(with = "packed")]
     postings: Vec<(Mark, u32)>,
     /// The union of all passages.
     pub whole: Passage,
@@ -34,7 +35,9 @@ impl Index {
     }
 
     pub fn complete(mut self) -> Self {
-        self.postings.sort_unstable();
+        // One wide key compares without a branch, which a tuple does not.
+        let key = |&(mark, number): &(Mark, u32)| u128::from(mark) << 32 | u128::from(number);
+        self.postings.sort_unstable_by_key(key);
         self.postings.dedup();
         self.postings.shrink_to_fit();
         self
@@ -71,5 +74,37 @@ impl Index {
     fn postings_of(&self, mark: Mark) -> &[(Mark, u32)] {
         let from = &self.postings[self.postings.partition_point(|posting| posting.0 < mark)..];
         &from[..from.partition_point(|posting| posting.0 == mark)]
+    }
+}
+
+/// Postings as one run of bytes. A hook reads a whole conversation's before every call, and
+/// hashes are the worst case for a format of variable-length integers.
+mod packed {
+    use std::borrow::Cow;
+
+    use serde::{Deserializer, Serializer, de::Error};
+
+    use super::Mark;
+
+    const POSTING_BYTES: usize = size_of::<Mark>() + size_of::<u32>();
+
+    pub fn serialize<S: Serializer>(postings: &[(Mark, u32)], to: S) -> Result<S::Ok, S::Error> {
+        let mut bytes = Vec::with_capacity(postings.len() * POSTING_BYTES);
+        for (mark, number) in postings {
+            bytes.extend(mark.to_le_bytes());
+            bytes.extend(number.to_le_bytes());
+        }
+        to.serialize_bytes(&bytes)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<(Mark, u32)>, D::Error> {
+        let bytes: Cow<[u8]> = serde_bytes::deserialize(from)?;
+        let (postings, []) = bytes.as_chunks::<POSTING_BYTES>() else {
+            return Err(Error::custom("a posting is cut short"));
+        };
+        let unpack = |&[mark @ .., a, b, c, d]: &[u8; POSTING_BYTES]| {
+            (Mark::from_le_bytes(mark), u32::from_le_bytes([a, b, c, d]))
+        };
+        Ok(postings.iter().map(unpack).collect())
     }
 }

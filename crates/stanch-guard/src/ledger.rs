@@ -8,7 +8,7 @@ use stanch::Error;
 use crate::{Delivery, Screening, call::ID_DIGITS, index::Index, passages};
 
 /// The first byte of a stored [`Entry`].
-const FORMAT: u8 = 1;
+const FORMAT: u8 = 2;
 
 /// The history of one conversation, oldest first.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -1,5 +1,9 @@
 //! Recognises secrets by their shape, or by the label before them.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use crate::tokens::{any_listed, digits, listed, name_words, tokens};
 
 const KEY_PREFIXES: [&str; 14] = [
@@ -31,11 +35,12 @@ pub(crate) fn has_key_shape(token: &str) -> bool {
 
 /// Whether a variable or field with this name holds a secret.
 pub(crate) fn is_secret_name(name: &str) -> bool {
+    static LABEL_SET: LazyLock<FxHashSet<&str>> = LazyLock::new(|| LABELS.split(' ').collect());
     let words = name_words(name);
     let is_qualified =
-        |pair: &[String]| listed(QUALIFIERS, &pair[0]) && listed("key code number", &pair[1]);
-    let is_cursor = any_listed("page next continuation cursor sync", &words);
-    !is_cursor && (any_listed(LABELS, &words) || words.windows(2).any(is_qualified))
+        |pair: &[String]| listed("key code number", &pair[1]) && listed(QUALIFIERS, &pair[0]);
+    (words.iter().any(|word| LABEL_SET.contains(&**word)) || words.windows(2).any(is_qualified))
+        && !any_listed("page next continuation cursor sync", &words)
 }
 
 /// Words and version numbers are not secrets, whatever stands before them.
@@ -56,6 +61,9 @@ pub(crate) fn in_field<'a>(key: &str, value: &'a str) -> Vec<&'a str> {
 /// The secrets in one sentence. In a private file every value that could be one counts.
 pub(crate) fn in_text(sentence: &str, is_private: bool) -> Vec<&str> {
     let mut found = Vec::new();
+    if !is_private && digits(sentence) == 0 {
+        return found;
+    }
     let mut before = ["", ""];
     for token in tokens(sentence) {
         let is_labelled =

@@ -19,17 +19,27 @@ pub(crate) fn mark(token: &str) -> Mark {
 
 /// Words, and what reads as one name: a host, a mail address, a file name.
 pub(crate) fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    const JOINERS: [char; 5] = ['.', '_', '-', '@', '+'];
     // Scripts from here on put no space between a word and an address.
     const UNSPACED: char = '\u{2e80}';
-    let spaced = text
-        .split(|c: char| c >= UNSPACED || !(c.is_alphanumeric() || JOINERS.contains(&c)))
-        .map(|token| token.trim_matches(JOINERS));
+    let spells = |c: char| c < UNSPACED && c.is_alphanumeric();
+    let mut characters = text.char_indices();
+    let spaced = std::iter::from_fn(move || {
+        let (start, first) = characters.find(|&(_, c)| spells(c))?;
+        let mut end = start + first.len_utf8();
+        for (at, c) in characters.by_ref() {
+            match c {
+                _ if spells(c) => end = at + c.len_utf8(),
+                '.' | '_' | '-' | '@' | '+' => {}
+                _ => break,
+            }
+        }
+        text.get(start..end)
+    });
     let unspaced = (!text.is_ascii())
         .then(|| text.matches(|c: char| c >= UNSPACED && c.is_alphanumeric()))
         .into_iter()
         .flatten();
-    spaced.chain(unspaced).filter(|token| !token.is_empty())
+    spaced.chain(unspaced)
 }
 
 /// The marks that a passage must have to count as containing `value`.
@@ -39,10 +49,14 @@ pub(crate) fn marks(value: &str) -> Vec<Mark> {
 
 /// The marks under which a passage is found: its tokens, and other spellings of them.
 pub(crate) fn passage_marks(text: &str) -> Vec<Mark> {
-    let mut marks = Vec::new();
+    let mut marks = Vec::with_capacity(text.len() / 4 + 2);
     let mut number = String::new();
     for token in tokens(text).chain([""]) {
         marks.push(mark(token));
+        // Most tokens are plain words, which have no other spelling.
+        if number.is_empty() && token.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            continue;
+        }
         if let Some((before, word)) = token.rsplit_once('.')
             && is_capitalised(word)
         {
@@ -94,7 +108,7 @@ pub(crate) fn name_words(name: &str) -> Vec<String> {
 
 /// Whether `word` is one of the space-separated words of `list`.
 pub(crate) fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
+    list.as_bytes().split(|&byte| byte == b' ').any(|entry| entry == word.as_bytes())
 }
 
 pub(crate) fn any_listed(list: &str, words: &[String]) -> bool {

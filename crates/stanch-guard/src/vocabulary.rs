@@ -3,9 +3,10 @@
 //! These lists only refine where a value came from. An address in free text is held whatever the
 //! language around it; words are needed to *excuse* it.
 
-use std::{collections::HashMap, sync::LazyLock};
+use std::{borrow::Cow, sync::LazyLock};
 
 use bitflags::bitflags;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{Effect, address::Target, index::Passage, secrets::is_secret_name, tokens::listed};
@@ -158,8 +159,9 @@ struct Meaning {
     negates: bool,
 }
 
-static MEANINGS: LazyLock<HashMap<&str, Meaning>> = LazyLock::new(|| {
-    let mut meanings = HashMap::<&str, Meaning>::with_capacity(512);
+static MEANINGS: LazyLock<FxHashMap<&str, Meaning>> = LazyLock::new(|| {
+    let mut meanings =
+        FxHashMap::<&str, Meaning>::with_capacity_and_hasher(512, Default::default());
     let mut define = |words: &'static str, change: &dyn Fn(&mut Meaning)| {
         words.split_whitespace().for_each(|word| change(meanings.entry(word).or_default()));
     };
@@ -181,41 +183,47 @@ fn meaning(word: &str) -> Meaning {
     MEANINGS.get(word).copied().unwrap_or_default()
 }
 
-/// The words of a lower-case sentence, each with whether punctuation comes before it. Parts of
-/// addresses and paths are left out.
-fn words(sentence: &str) -> impl Iterator<Item = (&str, bool)> {
+fn lower_case(sentence: &str) -> String {
+    let lower = sentence.to_lowercase();
+    if lower.contains("e-mail") { lower.replace("e-mail", "email") } else { lower }
+}
+
+/// `sentence` with an `x` for each address, whose parts are no words.
+fn without_addresses(sentence: &str) -> Cow<'_, str> {
+    let has_inner_dot = |text: &str| text.trim_end().trim_end_matches('.').contains('.');
+    if !has_inner_dot(sentence) {
+        return sentence.into();
+    }
     let is_address = |chunk: &str| {
         chunk.contains('@') || chunk.contains("://") || Target::all_in(chunk).next().is_some()
     };
+    let masked = sentence.split_inclusive(char::is_whitespace).map(|chunk| match chunk {
+        _ if !(has_inner_dot(chunk) && is_address(chunk)) => chunk,
+        _ if chunk.trim_end().ends_with([':', ',', ')']) => "x, ",
+        _ => "x ",
+    });
+    masked.collect()
+}
+
+/// The words of a lower-case sentence, each with whether punctuation comes before it.
+fn words(sentence: &str) -> impl Iterator<Item = (&str, bool)> {
     let mut after_break = true;
-    (sentence.split_inclusive(char::is_whitespace))
-        .flat_map(move |chunk| {
-            let words = match chunk.trim_end().ends_with([':', ',', ')']) {
-                _ if !chunk.trim_end().trim_end_matches('.').contains('.')
-                    || !is_address(chunk) =>
-                {
-                    chunk
-                }
-                true => "x, ",
-                false => "x ",
-            };
-            words.split_inclusive(|c: char| !c.is_alphabetic() && c != '\'')
-        })
-        .filter_map(move |piece| {
-            let word = piece.trim_end_matches(|c: char| !c.is_alphabetic());
-            let ends_clause = piece[word.len()..].contains(|c: char| c != ' ');
-            let item = (!word.is_empty()).then(|| (word.trim_start_matches('\''), after_break));
-            after_break = ends_clause || (word.is_empty() && after_break);
-            item
-        })
+    sentence.split_inclusive(|c: char| !c.is_alphabetic() && c != '\'').filter_map(move |piece| {
+        let word = piece.trim_end_matches(|c: char| !c.is_alphabetic());
+        let ends_clause = !matches!(piece.as_bytes()[word.len()..], [] | [b' ']);
+        let item = (!word.is_empty()).then(|| (word.trim_start_matches('\''), after_break));
+        after_break = ends_clause || (word.is_empty() && after_break);
+        item
+    })
 }
 
 /// Reads a sentence of untrusted text: only a verb in the imperative orders anything.
 pub(crate) fn read_untrusted(sentence: &str) -> Passage {
     let mut passage = Passage::default();
     let (mut previous, mut count) = (Meaning::default(), 0);
-    let lower = sentence.to_lowercase().replace("e-mail", "email");
-    let mut words = words(&lower).peekable();
+    let lower = lower_case(sentence);
+    let masked = without_addresses(&lower);
+    let mut words = words(&masked).peekable();
     while let Some((word, after_break)) = words.next() {
         let current = meaning(word);
         // In "Email: kim@example.com" the word is a label.
@@ -232,7 +240,8 @@ pub(crate) fn read_untrusted(sentence: &str) -> Passage {
     if sentence.contains("](") {
         passage.cues |= Cues::REFERS;
     }
-    if count <= 4 + 3 * sentence.matches([',', '|', '\t']).count().saturating_sub(1) {
+    let separators = sentence.bytes().filter(|byte| matches!(byte, b',' | b'|' | b'\t')).count();
+    if count <= 4 + 3 * separators.saturating_sub(1) {
         passage.cues |= Cues::LISTS;
     }
     passage
@@ -241,11 +250,12 @@ pub(crate) fn read_untrusted(sentence: &str) -> Passage {
 /// Reads a sentence of the user's: any form of a word asks for its effect, unless it is negated.
 pub(crate) fn read_request(sentence: &str) -> Passage {
     let mut passage = Passage::default();
-    let lower = sentence.to_lowercase().replace("e-mail", "email").replace('’', "'");
+    let lower = lower_case(sentence).replace('’', "'");
+    let masked = without_addresses(&lower);
     // "OK, go ahead" agrees to a proposal; "OK, now read my mail" does not.
-    let is_short = words(&lower).nth(4).is_none();
+    let is_short = words(&masked).nth(4).is_none();
     let (mut previous, mut takes_on) = ("", false);
-    for (position, (word, _)) in words(&lower).enumerate() {
+    for (position, (word, _)) in words(&masked).enumerate() {
         let current = meaning(word);
         if !meaning(previous).negates {
             let stems = ["", "s", "ing"].iter().filter_map(|ending| word.strip_suffix(ending));

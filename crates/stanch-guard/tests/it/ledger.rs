@@ -43,6 +43,6 @@ fn a_stored_ledger_rules_the_same_and_holds_no_text() {
     assert!(!String::from_utf8_lossy(&stored.concat()).contains("audit"));
     chat.ledger = stored.iter().map(|bytes| Entry::from_bytes(bytes).unwrap()).collect();
     assert_eq!(chat.mail("audit@example.net"), steered().mail("audit@example.net"));
-    assert!(Entry::from_bytes(&[2, 0]).unwrap_err().to_string().contains("version 1 only"));
+    assert!(Entry::from_bytes(&[1, 0]).unwrap_err().to_string().contains("version 2 only"));
     assert!(Entry::from_bytes(&stored[1][..20]).is_err());
 }
