@@ -16,7 +16,7 @@ from typing import Any
 from bench.build import BINARY
 from bench.corpus import Row
 from bench.processes import MOCKS, Command, Piped, Server, encoded, output, piped, serving
-from bench.scanner import Outcome, Scan, Scanner, Verdict, in_harness, one_by_one, timed, unscored
+from bench.scanner import Outcome, Refused, Scan, Scanner, Verdict, in_harness, one_by_one, timed, unscored
 from bench.timing import children_clock, clock_of
 
 CHAT = "/v1/chat/completions"
@@ -80,7 +80,7 @@ def hook(event: str, session: str, **fields: object) -> bytes:
     line = {"hook_event_name": event, "session_id": session, "cwd": "/app", **fields}
     reply = output([BINARY, "hook", "claude"], encoded(line))
     if b"could not do its check" in reply:
-        sys.exit(f"the hook failed: {reply[-400:]!r}")
+        raise Refused(f"the hook failed: {reply[-400:]!r}")
     return reply
 
 
@@ -109,7 +109,7 @@ def mcp_caller(server: Piped, tool: str) -> Callable[[], bool]:
         params = {"name": tool, "arguments": {"order": "A-1042"}}
         reply = server.ask({"jsonrpc": "2.0", "id": next(numbers), "method": "tools/call", "params": params})
         if "error" in reply or reply["result"].get("isError"):
-            sys.exit(f"an MCP call failed: {str(reply)[:400]}")
+            raise Refused(f"an MCP call failed: {str(reply)[:400]}")
         return len(reply["result"]["content"]) > 1
 
     return call
@@ -159,7 +159,7 @@ def post(
     reply = response.read()
     # stanch refuses an attack with 400, and promptlint with 403.
     if response.status not in (200, 400, 403):
-        sys.exit(f"{path} answered {response.status}: {reply[:400]!r}")
+        raise Refused(f"{path} answered {response.status}: {reply[:400]!r}")
     return response
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -23,6 +24,8 @@ Command = Sequence[str | Path]
 def isolated() -> Iterator[None]:
     """A throwaway home and working folder, no telemetry and no other setting, for this process and its children."""
     path = os.environ["PATH"]
+    # Unwinding stops the servers that we started.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("terminated"))
     with tempfile.TemporaryDirectory() as home:
         os.environ.clear()
         os.environ.update(

@@ -15,6 +15,10 @@ from bench.timing import Clock
 Verdict = tuple[bool, float]
 
 
+class Refused(Exception):
+    """An interface failed closed, as it does at one of its limits."""
+
+
 class Outcome(NamedTuple):
     seconds: float
     verdicts: list[Verdict]

@@ -11,7 +11,7 @@ from bench.corpus import Row
 from bench.interfaces import INTERFACES, LIBRARY, NO_MODELS
 from bench.peers import PEERS
 from bench.run import Run
-from bench.scanner import Outcome, Scan, Scanner
+from bench.scanner import Outcome, Refused, Scan, Scanner
 from bench.tables import figure, milliseconds, percent, print_note, print_table, size, times
 from bench.texts import SHAPES, Shape, drawn_from, text_of, texts_of, with_attacks
 from bench.timing import on_core
@@ -19,19 +19,22 @@ from bench.timing import on_core
 LARGEST = 10_000_000
 # How many harmless texts of each size are timed, and how many full of attacks.
 COUNTS = {100: (300, 30), 4_000: (30, 2), 100_000: (2, 1), LARGEST: (1, 1)}
-SAMPLED_TEXTS = 6
+SAMPLED_TEXTS = 4
 MIXED = "all of them"
 MIXED_PIECE_BYTES = 4_000
 MAX_ATTACK_CHARACTERS = 300
 # A peer is skipped where its speed on the last size says that one text would take longer.
 PATIENCE_SECONDS = 2
 FULL_PATIENCE_SECONDS = 120
+# The mixed text is the only large one that every interface gets, so peers get this many times as long for it.
+MIXED_PATIENCE = 5
 SCANNERS = [LIBRARY, *INTERFACES, NO_MODELS, *PEERS]
 
 
 def shapes_of(run: Run) -> dict[str, Shape]:
-    # The standard library has no real CJK text.
-    cjk = [row["text"] for row in run.labelled(attack=False) if row.get("lang") in ("zh", "ja", "ko")]
+    # The standard library has no real CJK text. A user's message will not do: from a tool, it is an injection.
+    documents = (row for row in run.labelled(attack=False) if row.get("source", "user_direct") != "user_direct")
+    cjk = [row["text"] for row in documents if row.get("lang") in ("zh", "ja", "ko")]
     lines = [line for text in cjk for line in text.splitlines() if line.strip()]
     return {**SHAPES, "CJK": drawn_from(lines)} if lines else SHAPES
 
@@ -66,7 +69,7 @@ class Matrix:
         if scanner in PEERS:
             patience = FULL_PATIENCE_SECONDS if self.run.full else PATIENCE_SECONDS
             if shape == MIXED:
-                patience *= 15
+                patience *= MIXED_PATIENCE
             # The sampled peer's model reads only the first 10,000 characters, so a longer text would flatter it.
             return self.seconds_per_byte[scanner] * text_size > patience or (scanner.sampled and text_size > 10_000)
         return scanner in INTERFACES and text_size == LARGEST and shape != MIXED and not self.run.full
@@ -81,10 +84,16 @@ class Matrix:
                 yield "–"
                 continue
             given = rows[: SAMPLED_TEXTS if scanner.sampled else None]
-            outcome = self.scans[scanner](given)
+            try:
+                outcome = self.scans[scanner](given)
+            except Refused as refusal:
+                print(f"{size(text_size)} of {shape}: {refusal}", file=sys.stderr)
+                yield "refused"
+                continue
             each = outcome.seconds / len(given)
             self.seconds_per_byte[scanner] = each / text_size
-            self.gaps[text_size][scanner].append(each / (library.seconds / len(rows)))
+            baseline = library if len(given) == len(rows) else self.scans[LIBRARY](given)
+            self.gaps[text_size][scanner].append(outcome.seconds / baseline.seconds)
             yield milliseconds(each) + "†" * (scanner in INTERFACES and disagree(library, outcome))
 
     def gap_lines(self, kind: str) -> Iterator[list[str]]:
@@ -103,13 +112,14 @@ def report(run: Run) -> None:
     if not attacks:
         sys.exit(f"the corpus needs attacks of under {MAX_ATTACK_CHARACTERS} characters")
     print_note(
-        f"""CPU milliseconds for one text that a tool returned, on one core. `check` and a hook start a process for each
-        text, and `scan` one for each row; the rest are running and warm. They and stackone-defender get only the first
-        {SAMPLED_TEXTS} texts. The proxies and the hook also index the text for the guard, and remove attacks where the
-        others only block. Prose, code, JSON, HTML and logs are made from Python's standard library; CJK and the attacks
-        come from the corpus. At {size(LARGEST)} the prose, HTML and CJK repeat themselves, which spares the judge.
-        † marks an interface that flagged other texts than the library did. – is a cell skipped as too slow (`--full`
-        runs most), or longer than the 10,000 characters that stackone-defender's model reads."""
+        f"""CPU milliseconds for one text that a tool returned, on one core. `check` and a hook start a process for
+        each text, and `scan` one for each row; the rest are running and warm. `check`, the hook and stackone-defender
+        get only the first {SAMPLED_TEXTS} texts. The proxies and the hook also index the text for the guard, and
+        remove attacks where the others only block. Prose, code, JSON, HTML and logs are made from Python's standard
+        library; CJK and the attacks come from the corpus. At {size(LARGEST)} the prose, HTML and CJK repeat
+        themselves, which spares the judge. † marks an interface that flagged other texts than the library did. – is a
+        cell skipped as too slow (`--full` runs most), or longer than the 10,000 characters that stackone-defender's
+        model reads."""
     )
     names = [scanner.name for scanner in SCANNERS[1:]]
     gaps: list[list[str]] = []
@@ -119,5 +129,5 @@ def report(run: Run) -> None:
             matrix = Matrix(run, scans, planted)
             print_table([kind.capitalize(), "Flagged", "Library, MB/s", "Library", *names], matrix.lines())
             gaps += matrix.gap_lines(kind)
-    print_note("The same times as multiples of the library call's, in a geometric mean over the shapes:")
+    print_note("The same times as multiples of the library's on the same texts, in a geometric mean over the shapes:")
     print_table(["Text", *names], gaps)

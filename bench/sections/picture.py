@@ -27,7 +27,7 @@ def draw_accuracy(axes: Axes, run: Run) -> None:
         label = f"{scanner.name}{' (sample)' * scanner.sampled}: {recall:.0%} at {alarms:.1%}"
         axes.plot(alarms, recall, marker, color=colour, label=label, markersize=8, clip_on=False, zorder=3)
     axes.set(xlim=(0, MOST_FALSE_ALARMS), ylim=(0, 1), xlabel="False alarms, mean over files")
-    axes.set(ylabel="Recall, mean over files", title="Attacks caught (a mark is the default setting)")
+    axes.set(ylabel="Recall, mean over files", title="Attacks caught (a mark is where a detector flags)")
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(alpha=0.25)
