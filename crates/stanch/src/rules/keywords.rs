@@ -1,8 +1,10 @@
 //! One pass that looks for every rule's keywords, and says where each rule is worth running.
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use aho_corasick::dfa::DFA;
+use aho_corasick::{dfa::DFA, nfa::noncontiguous::NFA};
 
 use super::{Rule, lanes, syntax::is_gap};
 use crate::spans::push_merged;
@@ -10,9 +12,14 @@ use crate::{Error, canonical::View};
 
 /// A match must lie within this many bytes of a keyword. Gaps are free, so padding gains nothing.
 const REACH: usize = 200;
+/// Building the DFA takes as long as the NFA needs for this much text, which most hooks never see.
+const BYTES_WORTH_A_DFA: usize = 32 << 10;
 
 pub struct Keywords {
-    automaton: DFA,
+    nfa: NFA,
+    /// It finds the same, faster. `None` if the keywords are too many for one.
+    dfa: OnceLock<Option<DFA>>,
+    bytes_without_dfa: AtomicUsize,
     /// The index of the rule that each keyword wakes.
     owners: Vec<usize>,
     rule_count: usize,
@@ -23,10 +30,22 @@ impl Keywords {
         let owners = (rules.iter().enumerate())
             .flat_map(|(index, rule)| rule.keywords.iter().map(move |_| index))
             .collect();
-        let automaton = (DFA::builder().prefilter(false))
+        let nfa = (NFA::builder().prefilter(false))
             .build(rules.iter().flat_map(|rule| &rule.keywords))
             .map_err(|error| Error::Setting(format!("too many keywords: {error}")))?;
-        Ok(Self { automaton, owners, rule_count: rules.len() })
+        let (dfa, bytes_without_dfa) = Default::default();
+        Ok(Self { nfa, dfa, bytes_without_dfa, owners, rule_count: rules.len() })
+    }
+
+    fn find_all(&self, text: &[u8], on_match: impl FnMut(usize, Range<usize>)) {
+        let searched = || self.bytes_without_dfa.fetch_add(text.len(), Ordering::Relaxed);
+        if self.dfa.get().is_none() && searched() + text.len() >= BYTES_WORTH_A_DFA {
+            self.dfa.get_or_init(|| DFA::builder().build_from_noncontiguous(&self.nfa).ok());
+        }
+        match self.dfa.get() {
+            Some(Some(dfa)) => lanes::find_all(dfa, text, on_match),
+            _ => lanes::find_all(&self.nfa, text, on_match),
+        }
     }
 
     /// For each rule, the spans around its keywords. Empty when no keyword occurs.
@@ -39,7 +58,7 @@ impl Keywords {
         mut on_glued: impl FnMut(usize, usize),
     ) -> Vec<Vec<Range<usize>>> {
         let (bytes, mut clusters) = (view.words.as_bytes(), Vec::new());
-        lanes::find_all(&self.automaton, bytes, |keyword, place| {
+        self.find_all(bytes, |keyword, place| {
             let (rule, at) = (self.owners[keyword], place.start);
             if at > 0 && bytes[at - 1].is_ascii_alphanumeric() && bytes[at].is_ascii_alphabetic() {
                 if starts_sentence(&view.text.as_bytes()[at - 1..]) {

@@ -5,14 +5,18 @@
 
 use std::{array, ops::Range};
 
+use aho_corasick::Anchored;
 use aho_corasick::automaton::{Automaton, StateID};
-use aho_corasick::{Anchored, dfa::DFA};
 
 const LANES: usize = 4;
 const MAX_LANE_BYTES: usize = 2048;
 
 /// Reports the index and the place of every match, overlapping ones too, in the order of their ends.
-pub fn find_all(automaton: &DFA, text: &[u8], mut on_match: impl FnMut(usize, Range<usize>)) {
+pub fn find_all(
+    automaton: &impl Automaton,
+    text: &[u8],
+    mut on_match: impl FnMut(usize, Range<usize>),
+) {
     let start = automaton.start_state(Anchored::No).expect("it is built for unanchored searches");
     let step = |state, byte| automaton.next_state(Anchored::No, state, byte);
     let mut report = |(state, end): (StateID, usize)| {
@@ -54,13 +58,14 @@ pub fn find_all(automaton: &DFA, text: &[u8], mut on_match: impl FnMut(usize, Ra
 
 #[cfg(test)]
 mod tests {
-    use aho_corasick::Input;
+    use aho_corasick::{Input, dfa::DFA, nfa::noncontiguous::NFA};
 
     use super::*;
 
     #[test]
     fn agrees_with_a_single_search() {
-        let automaton = DFA::new(["ab", "abaab", "b", "baabaabab"]).unwrap();
+        let patterns = ["ab", "abaab", "b", "baabaabab"];
+        let (automaton, nfa) = (DFA::new(patterns).unwrap(), NFA::new(patterns).unwrap());
         let text = "abaababaabaababaababa-".repeat(800);
         for length in (0..200).chain([8191, 8192, 8193, text.len()]) {
             let text = &text.as_bytes()[..length];
@@ -69,6 +74,9 @@ mod tests {
             let single = automaton.try_find_overlapping_iter(Input::new(text)).unwrap();
             let single = single.map(|found| (found.pattern().as_usize(), found.range()));
             assert_eq!(in_lanes, single.collect::<Vec<_>>(), "{length}");
+            let mut by_nfa = Vec::new();
+            find_all(&nfa, text, |pattern, place| by_nfa.push((pattern, place)));
+            assert_eq!(by_nfa, in_lanes, "{length}");
         }
     }
 }
