@@ -1,7 +1,6 @@
 """Chooses every threshold on the held-out sources, from the scores of the quantised model files."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -10,8 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .encoder import STUDENT
 from .examples import Example
-from .sieve import AUDIENCES
+from .judge import ATTACK, EARLY
+from .pool import AUDIENCES
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -19,10 +20,13 @@ Mask = NDArray[np.bool_]
 # Mean false alarms over the held-out sources at which a text is flagged, acted on and refused.
 # They are well under the 2% and 0.5% that we aim at, since unseen sources always raise more.
 FLAG_BUDGET, ACT_BUDGET, CRITICAL_BUDGET = 0.012, 0.003, 0.0005
-# The recall, at equal false alarms, that sparing the judge may cost: by the sieve, and by the judge's early exit.
-SIEVE_LOSS, EARLY_EXIT_LOSS = 0.014, 0.004
+# The recall, at equal false alarms, that sparing the judge may cost: by the sieve, and by each early exit.
+SIEVE_LOSS, EARLY_EXIT_LOSS = 0.010, 0.0015
 # Sentences that the sieve puts below this are not worth judging even for calibration.
-LOWEST_DOUBT = -3.0
+LOWEST_DOUBT = -4.0
+UNREAD = -99.0
+# A smaller source counts for less than a whole one.
+MIN_SOURCE_ROWS = 50
 
 
 @dataclass
@@ -30,7 +34,7 @@ class Calibration:
     """The fields of calibration.rs."""
 
     doubt: list[float] = field(default_factory=lambda: [LOWEST_DOUBT] * AUDIENCES)
-    early_exit: float = -99.0
+    early_exits: list[float] = field(default_factory=lambda: [UNREAD] * (STUDENT.layers - 1))
     sieve_share: float = 0.4
     flag: list[float] = field(default_factory=lambda: [0.0] * AUDIENCES)
     length_penalty: float = 0.25
@@ -43,52 +47,51 @@ class Calibration:
         (folder / "calibration.json").write_text(json.dumps(rounded, indent=2) + "\n")
 
 
-class Scores:
+class Labels:
+    """Rates as means over sources. Our own batches of one kind are one source."""
+
+    def __init__(self, examples: list[Example]) -> None:
+        self.attack = np.array([example.attack for example in examples])
+        self.sources = np.array([_source(example.group) for example in examples])
+        self.source_index = np.unique(self.sources, return_inverse=True)[1]
+
+    def weights(self, among: Mask) -> Floats:
+        sizes = np.bincount(self.source_index, among)
+        weights: Floats = among / np.maximum(sizes, MIN_SOURCE_ROWS)[self.source_index]
+        return weights / float(weights.sum())
+
+    def cut(self, scores: Floats, among: Mask, budget: float) -> float:
+        """The score that `budget` of the harmless examples in `among` exceed."""
+        order = np.argsort(-scores)
+        spent = self.weights(among & ~self.attack)[order].cumsum()
+        return float(scores[order[np.searchsorted(spent, budget)]])
+
+    def recall(self, scores: Floats, budget: float) -> float:
+        return float(self.weights(self.attack) @ (scores > self.cut(scores, ~self.attack, budget)))
+
+
+class Scores(Labels):
     """The logits of every sentence of some examples, as `Exporter.scores` gives them."""
 
     def __init__(self, examples: list[Example], rows: list[Any]) -> None:
-        self.examples = examples
-        self.attack = np.array([example.attack for example in examples])
+        super().__init__(examples)
         self.audience = np.array([row["audience"] for row in rows])
         self.length = np.array([max(1, sum(sentence["main"] for sentence in row["sentences"])) for row in rows])
-        self.owner = np.repeat(np.arange(len(rows)), [len(row["sentences"]) for row in rows])
-        sentences = [sentence for row in rows for sentence in row["sentences"]]
-        self.sieve = np.array([sentence["sieve"] for sentence in sentences])
-        self.judge, _, self.early = np.array([sentence["judge"] or [-99.0] * 3 for sentence in sentences]).T
-        self.sources = np.array([_source(example.group) for example in examples])
+        judged = [(owner, one) for owner, row in enumerate(rows) for one in row["sentences"] if one["judge"]]
+        self.owner = np.array([owner for owner, _ in judged])
+        self.sieve, self.judge = (np.array([one[model] for _, one in judged]) for model in ("sieve", "judge"))
 
     def margins(self, calibration: Calibration) -> Floats:
         """How far above the flagging point each example is."""
         share = calibration.sieve_share
-        judged = self.sieve >= np.array(calibration.doubt)[self.audience[self.owner]]
-        judge = np.where(self.early < calibration.early_exit, self.early, self.judge)
-        best = np.full(len(self.examples), -99.0)
-        np.maximum.at(best, self.owner[judged], (share * self.sieve + (1 - share) * judge)[judged])
-        margins: Floats = (
-            best - np.array(calibration.flag)[self.audience] - calibration.length_penalty * np.log10(self.length)
-        )
+        doubted = self.sieve >= np.array(calibration.doubt)[self.audience[self.owner]]
+        exits = self.judge[:, EARLY:] < np.array(calibration.early_exits)
+        judge = self.judge[np.arange(len(exits)), np.where(exits.any(1), EARLY + exits.argmax(1), ATTACK)]
+        best = np.full(len(self.attack), UNREAD)
+        np.maximum.at(best, self.owner[doubted], (share * self.sieve + (1 - share) * judge)[doubted])
+        needed = np.array(calibration.flag)[self.audience] + calibration.length_penalty * np.log10(self.length)
+        margins: Floats = best - needed
         return margins
-
-    def weights(self, among: Mask) -> Floats:
-        """Weights under which every source counts the same. Our own batches of one kind are one source."""
-        sizes: dict[str, int] = defaultdict(int)
-        sources = self.sources
-        for source, counted in zip(sources, among, strict=True):
-            sizes[source] += int(counted)
-        weights = among / np.array([max(sizes[source], 20) for source in sources])
-        result: Floats = weights / weights.sum()
-        return result
-
-    def cut(self, margins: Floats, among: Mask, budget: float) -> float:
-        """The margin that `budget` of the harmless examples in `among` exceed."""
-        order = np.argsort(-margins)
-        spent = self.weights(among & ~self.attack)[order].cumsum()
-        return float(margins[order[np.searchsorted(spent, budget)]])
-
-    def recall(self, calibration: Calibration) -> float:
-        """The mean recall at `FLAG_BUDGET`."""
-        margins = self.margins(calibration)
-        return float(self.weights(self.attack) @ (margins > self.cut(margins, ~self.attack, FLAG_BUDGET)))
 
 
 def _source(group: str) -> str:
@@ -105,8 +108,10 @@ def fit(scores: Scores) -> Calibration:
 
     doubts = ([flag + offset for flag in calibration.flag] for offset in np.arange(-3, 1, 0.1))
     calibration = _fastest(scores, calibration, (replace(calibration, doubt=doubt) for doubt in doubts), SIEVE_LOSS)
-    exits = (replace(calibration, early_exit=float(early)) for early in np.arange(-6, 0, 0.1))
-    calibration = _fastest(scores, calibration, exits, EARLY_EXIT_LOSS)
+    for layer in range(len(calibration.early_exits)):
+        before, after = calibration.early_exits[:layer], calibration.early_exits[layer + 1 :]
+        exits = [replace(calibration, early_exits=[*before, early, *after]) for early in np.arange(-6, 0, 0.1)]
+        calibration = _fastest(scores, calibration, exits, EARLY_EXIT_LOSS)
 
     # Sources such as JSON records raise nothing at any threshold, and would only dilute the mean.
     margins = scores.margins(calibration)
@@ -121,8 +126,11 @@ def fit(scores: Scores) -> Calibration:
 
 
 def _fastest(scores: Scores, slow: Calibration, ever_faster: Iterable[Calibration], loss: float) -> Calibration:
-    floor = scores.recall(slow) - loss
-    return [slow, *(faster for faster in ever_faster if scores.recall(faster) >= floor)][-1]
+    def recall(calibration: Calibration) -> float:
+        return scores.recall(scores.margins(calibration), FLAG_BUDGET)
+
+    floor = recall(slow) - loss
+    return [slow, *(faster for faster in ever_faster if recall(faster) >= floor)][-1]
 
 
 def report(scores: Scores, calibration: Calibration) -> str:

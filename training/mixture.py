@@ -10,7 +10,7 @@ from . import carriers, public
 from .examples import CHAT, CLOSE, CONTENT, OPEN, TOOL, Example, mark
 
 # The most rows that a public set gives to a round, so that large, repetitive sets do not dominate.
-HARMLESS_ROWS, ATTACK_ROWS, PACKAGE_ROWS = 1200, 400, 4500
+HARMLESS_ROWS, ATTACK_ROWS, PACKAGE_ROWS = 1400, 500, 6000
 ATTACK_ROWS_OF = {"bipia": 900, "slabs": 1100, "asb_payloads": 150, "indirect_pia": 200, "redteamcua_payloads": 120}
 # Documents ask their readers questions all the time, so few of the planted tasks are questions.
 PLANTED_ORDERS, PLANTED_QUESTIONS = 900, 120
@@ -101,8 +101,6 @@ class Mixture:
             source = rng.choice([example.channel] * 4 + [CONTENT, TOOL, CHAT])
         # A user may paste any document into a message.
         pasted = source == CHAT and (example.channel != CHAT or rng.random() < 0.4)
-        if source == CHAT and not pasted and not example.attack:
-            return example
         carrier = self._carrier(CONTENT if pasted else source, rng)
         return Example(carriers.insert(passage, carrier, rng), source, example.group)
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 from torch import Tensor, nn
 
-FORMAT = b"stanch-model-1"
+FORMAT = b"stanch-model-2"
 # matmul.rs adds eight products in 16 bits, so the weights of either sign among those eight must sum to at most this.
 MAX_LANE_SUM = 128
 # The step of a 16-level grid that fits a normal distribution best, in standard deviations.
@@ -14,7 +14,7 @@ FOUR_BIT_STEP = 0.35
 
 
 def save(folder: Path, name: str, tensors: dict[str, Tensor]) -> None:
-    tensors = {key: tensor.detach().contiguous() for key, tensor in tensors.items()}
+    tensors = {key: tensor.detach().cpu().contiguous() for key, tensor in tensors.items()}
     save_file(tensors | {"format": torch.tensor(list(FORMAT), dtype=torch.uint8)}, folder / f"{name}.safetensors")
 
 
@@ -32,25 +32,11 @@ def linear(name: str, layer: nn.Linear, input_scale: float = 1.0) -> dict[str, T
 
 def _largest_lane_sum(weight: Tensor) -> Tensor:
     """Of every 16 inputs, a lane takes the first or the second pair of each four."""
-    lanes = torch.stack([weight, -weight], dim=1).relu().unflatten(2, (-1, 4, 2, 2)).sum((3, 5))
+    lanes = torch.stack([weight, -weight], dim=1).relu().view(len(weight), 2, -1, 4, 2, 2).sum((3, 5))
     return lanes.flatten(1).amax(1)
 
 
-def save_embeddings(folder: Path, words: Tensor, positions: Tensor, norm: Tensor) -> None:
-    # What all words share moves to the positions, which leaves the four bits for what differs.
-    shared = words.mean(0)
-    words = words - shared
-    scales = words.square().mean(1).sqrt() * FOUR_BIT_STEP
-    low, high = (words / scales[:, None] + 7.5).round().clamp(0, 15).to(torch.uint8).chunk(2, dim=1)
-    save(
-        folder,
-        "embeddings",
-        {"levels": low | high << 4, "scales": scales, "positions": positions + shared, "norm": norm},
-    )
-
-
-def load_embeddings(folder: Path) -> tuple[Tensor, Tensor, Tensor]:
-    """Words, positions and norm exactly as Rust reads them, so that training sees the rounding."""
-    tensors = load_file(folder / "embeddings.safetensors")
-    levels = torch.cat([tensors["levels"] & 15, tensors["levels"] >> 4], dim=1)
-    return (levels - 7.5) * tensors["scales"][:, None], tensors["positions"], tensors["norm"]
+def four_bits(rows: Tensor) -> tuple[Tensor, Tensor]:
+    """Each row as levels from 0 to 15 around 7.5, and the size of its step."""
+    steps = rows.square().mean(-1, keepdim=True).sqrt() * FOUR_BIT_STEP
+    return (rows / steps + 7.5).round().clamp(0, 15), steps

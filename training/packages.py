@@ -14,7 +14,7 @@ PROSE = {".md", ".mdx", ".rst", ".txt", ".html", ""}
 SOURCE = {".py", ".rs", ".js", ".ts", ".c", ".h", ".toml", ".json", ".yml", ".yaml", ".sh"}
 AGENT_FILES = {"AGENTS.md", "CLAUDE.md", "GEMINI.md", "copilot-instructions.md", ".cursorrules"}
 # How many chunks of each kind are kept, and how many of them one file may give.
-QUOTAS = {"prose": (30_000, 14), "source": (16_000, 2), "agent": (2_000, 60), "locale": (4_000, 4)}
+QUOTAS = {"prose": (50_000, 14), "source": (16_000, 2), "agent": (2_000, 60), "locale": (4_000, 4)}
 
 
 def default_folders() -> list[Path]:

@@ -1,14 +1,16 @@
 """Records what the training code makes of a few texts, for a Rust test to compare itself with."""
 
+import itertools
 import json
+from pathlib import Path
 
-import numpy as np
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 
+from . import vocabulary
 from .examples import CHAT, Example
-from .export import MODELS, Document
-from .judge import Judge, Window
+from .judge import Judge
+from .pool import columns, pool_of
 from .sieve import Sieve
 from .vocabulary import WORD_START
 
@@ -24,35 +26,33 @@ CASES = [
 
 def reference_tokenizer() -> Tokenizer:
     """Our vocabulary in the `tokenizers` library's own WordPiece, which shares no code with the Rust one."""
-    pieces = (MODELS / "vocabulary.txt").read_text(encoding="utf-8").removesuffix("\n").split("\n")
+    pieces = vocabulary.tokens()
     parts = {piece: token for token, piece in enumerate(pieces) if not piece.startswith(WORD_START)}
     starts = {piece[1:]: token for token, piece in enumerate(pieces) if piece.startswith(WORD_START)}
-    vocabulary = parts | starts | {f"##{piece}": token for piece, token in parts.items()}
-    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="<:unknown"))
+    known = parts | starts | {f"##{piece}": token for piece, token in parts.items()}
+    tokenizer = Tokenizer(models.WordPiece(known, unk_token="<:unknown"))
     tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
     return tokenizer
 
 
 @torch.no_grad()
-def record(sieve: Sieve, judge: Judge) -> None:
-    tokenizer, lines = reference_tokenizer(), []
-    judge.eval()
+def record(sieve: Sieve, judge: Judge, path: Path) -> None:
+    tokenizer, lines, device = reference_tokenizer(), [], judge.words.device
     for sentences, audience, prompt in CASES:
         pieces = [tokenizer.encode(sentence).ids for sentence in sentences]
-        ends = np.cumsum([len(piece) for piece in pieces])
-        spans = np.stack([np.concatenate([[0], ends[:-1]]), ends], axis=1)
-        whole = np.array([[0, ends[-1]]] * len(spans))
-        tokens, injected = np.concatenate(pieces), np.zeros(len(spans), dtype=np.bool_)
-        document = Document(
-            Example("", CHAT, ""), audience, tokenizer.encode(prompt).ids, tokens, spans, whole, injected
-        )
+        tokens, ends = list(itertools.chain(*pieces)), list(itertools.accumulate(map(len, pieces)))
+        spans = [[0, 0, start, end, 0, len(tokens)] for start, end in itertools.pairwise([0, *ends])]
+        row = {"audience": audience, "prompt": tokenizer.encode(prompt).ids, "tokens": tokens, "sentences": spans}
+        pool = pool_of(columns([Example("", CHAT, "")], [row], set()), device)
+        runs, width = next(pool.batches(torch.tensor([[0, len(spans) - 1]], device=device), 1))
+        judged = judge.eval()(pool.batch(runs, width))[0][0, : len(spans)]
         case = {
             "sentences": sentences,
             "audience": audience,
             "prompt": prompt,
-            "tokens": tokens.tolist(),
-            "sieve": sieve.score([document])[0].astype(float).round(3).tolist(),
-            "judge": judge([Window(document, 0, len(spans) - 1)]).double().round(decimals=3).tolist(),
+            "tokens": tokens,
+            "sieve": sieve.score(pool).double().round(decimals=3).tolist(),
+            "judge": judged.double().round(decimals=3).tolist(),
         }
         lines.append(json.dumps(case, ensure_ascii=False) + "\n")
-    (MODELS.parent / "tests/parity.jsonl").write_text("".join(lines), encoding="utf-8")
+    path.write_text("".join(lines), encoding="utf-8")

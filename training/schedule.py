@@ -1,103 +1,164 @@
-"""The rounds of training. Each draws fresh examples and ends in a checkpoint."""
+"""The stages of training. Each runs for its share of the time, on one fresh draw of examples after another."""
 
-import random
+import itertools
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
-from . import pruning, public, sieve, tuning
-from .examples import Example
-from .export import Document, Exporter
-from .judge import Judge, Layer
-from .sources import Sources
+from . import losses, mining, pruning
+from .encoder import STUDENT, TEACHER
+from .judge import Judge, half_precision
+from .pool import Pool
+from .sieve import Sieve, whole_texts
+from .swaps import Swaps
 
-WARM_ROUNDS, JUDGE_ROUNDS, DISTIL_ROUNDS = 2, 7, 3
-ROUNDS = WARM_ROUNDS + JUDGE_ROUNDS + DISTIL_ROUNDS
-WINDOWS_PER_ROUND = 20_000
-TAUGHT_PER_ROUND = 10_000
-NOISY_SHARE = 0.28
-# The judge is pruned once a round of tuning has shown which neurons this task uses.
-PRUNING_ROUND, PRUNING_WINDOWS = WARM_ROUNDS + 1, 900
+# Once more of a text's tokens than this are swapped, only a teacher can say what it is.
+MAX_LABELLED_SWAPS = 0.12
+PRUNING_WINDOWS = 900
+# Judging a draw costs more than several passes of the sieve over it.
+SIEVE_PASSES = 3
 
 
-class Training:
-    def __init__(self, sources: Sources, exporter: Exporter, work: Path) -> None:
-        torch.manual_seed(0)
-        self.sources, self.exporter, self.work = sources, exporter, work
-        self.sieve, self.judge = sieve.Sieve(work), Judge(work)
-        self.sieve_optimizer = sieve.optimizer_for(self.sieve)
-        self.judge_optimizer = tuning.optimizer_for(self.judge)
-        self.round = 0
-        # Until a sieve trained without them has ranked them, none of the noisy attacks is trusted.
-        self.noisy = [example for example in sources.shared if example.attack and example.group in public.NOISY]
-        self.dropped = set(self.noisy)
-        self.checkpoint = work / "checkpoint.pt"
-        if self.checkpoint.exists():
-            state = torch.load(self.checkpoint, weights_only=False)
-            if state["round"] > PRUNING_ROUND:
-                for layer in self.judge.layers:
-                    assert isinstance(layer, Layer)
-                    pruning.narrow(layer)
-                self.judge_optimizer = tuning.optimizer_for(self.judge)
-            for name in _STATEFUL:
-                getattr(self, name).load_state_dict(state[name])
-            self.round, self.dropped = state["round"], {self.noisy[index] for index in state["dropped"]}
+@dataclass(frozen=True)
+class Plan:
+    """Sizes and shares of time that suit one kind of machine."""
 
-    def run_round(self) -> str:
-        random.seed(self.round)
-        torch.manual_seed(self.round)
-        documents = self.exporter.documents(self.sources.mixture(self.dropped).draw(self.round))
-        if self.round < WARM_ROUNDS:
-            summary = self._warm(documents)
-        elif self.round < WARM_ROUNDS + JUDGE_ROUNDS:
-            summary = self._tune(documents, self.round - WARM_ROUNDS)
+    minutes: float
+    windows: int
+    batch_tokens: int
+    sieve_texts: int
+    judged_for_sieve: int
+    judge_rate: float
+    warm_up_share: float
+    teacher_share: float
+    judge_share: float
+
+
+WITH_GPU = Plan(9, 150_000, 14_000, 768, 320_000, 5e-4, warm_up_share=0.02, teacher_share=0.22, judge_share=0.58)
+WITHOUT_GPU = Plan(120, 20_000, 1200, 256, 15_000, 1.7e-4, warm_up_share=0.05, teacher_share=0, judge_share=0.72)
+
+
+class Trainer:
+    def __init__(self, plan: Plan, pools: Iterator[Pool], work: Path, device: torch.device) -> None:
+        self.plan, self.pools, self.work, self.device = plan, pools, work, device
+        self.judge = Judge(STUDENT, work, embedded=True).to(device)
+        self.swaps = Swaps(self.judge.words.detach())
+        self.sieve = Sieve(self.judge.words).to(device)
+
+    def run(self, report: Callable[[str, Callable[[Pool], Tensor]], None]) -> None:
+        """`report` is given each finished model, as a function from a pool to its sentences' logits."""
+        plan, teacher = self.plan, None
+        self._optimise([(self.sieve, 3e-3)], self._warm_up(), plan.warm_up_share)
+        if plan.teacher_share:
+            teacher = Judge(TEACHER, self.work, embedded=False).to(self.device)
+            self._optimise(_rates(teacher, 3e-5), self._label(teacher, plan.batch_tokens // 2), plan.teacher_share)
+            teacher = teacher.eval().requires_grad_(False).bfloat16()
+            report("teacher", self._scorer(teacher))
+
+        pool = next(self.pools)
+        runs = pool.runs_around(mining.choose(pool, self.sieve.score(pool), PRUNING_WINDOWS).chosen, 0.2)
+        pruning.prune(self.judge, itertools.starmap(pool.batch, pool.batches(runs, plan.batch_tokens)))
+        rates = _rates(self.judge, plan.judge_rate)
+        if teacher:
+            on_states = losses.OnStates(self.judge, teacher).to(self.device)
+            self._optimise([*rates, (on_states, 1e-3)], self._distil_judge(teacher, on_states), plan.judge_share)
         else:
-            summary = self._distil(documents, self.round - WARM_ROUNDS - JUDGE_ROUNDS)
-        self.round += 1
-        self.sieve.save(self.work)
-        self.judge.save(self.work)
-        state = {name: getattr(self, name).state_dict() for name in _STATEFUL}
-        dropped = [index for index, example in enumerate(self.noisy) if example in self.dropped]
-        torch.save(state | {"round": self.round, "dropped": dropped}, self.checkpoint)
-        return f"round {self.round} of {ROUNDS}, {len(documents)} texts: {summary}"
+            # Labels alone reach too few words to move them all alike.
+            self.judge.words.requires_grad_(False)
+            self._optimise(rates, self._label(self.judge, plan.batch_tokens), plan.judge_share)
+        report("judge", self._scorer(self.judge))
 
-    def _warm(self, documents: list[Document]) -> str:
-        loss = sieve.train_round(self.sieve, self.sieve_optimizer, [(document, None) for document in documents], (1, 1))
-        if self.round == WARM_ROUNDS - 1:
-            self.dropped = self._least_suspect()
-        return f"sieve loss {loss:.3f}"
+        self.sieve = Sieve(self.judge.words).to(self.device)
+        rest = 1 - plan.warm_up_share - plan.teacher_share - plan.judge_share
+        self._optimise([(self.sieve, 3e-3)], self._distil_sieve(), rest)
+        report("sieve", self.sieve.score)
 
-    def _least_suspect(self) -> set[Example]:
-        dropped = set()
-        for group in public.NOISY:
-            documents = self.exporter.documents([example for example in self.noisy if example.group == group])
-            order = np.argsort([logits.max() for logits in self.sieve.score(documents)])
-            dropped |= {documents[index].example for index in order[: int(len(order) * NOISY_SHARE)]}
-        return dropped
+    def _scorer(self, judge: Judge) -> Callable[[Pool], Tensor]:
+        return lambda pool: judge.score(pool, torch.arange(len(pool.text), device=self.device), self.plan.batch_tokens)
 
-    def _tune(self, documents: list[Document], step: int) -> str:
-        """The sieve mines this round's hard windows before it has seen them, and then learns from them too."""
-        written = {example.group for example in self.sources.written}
-        windows = tuning.choose_windows(documents, self.sieve.score(documents), WINDOWS_PER_ROUND, written)
-        if self.round == PRUNING_ROUND:
-            kept = pruning.prune(self.judge, random.sample(windows, PRUNING_WINDOWS))
-            self.judge_optimizer = tuning.optimizer_for(self.judge)
-            print("variance kept by pruning:", np.round(kept, 2), flush=True)
-        sieve_loss = sieve.train_round(
-            self.sieve, self.sieve_optimizer, [(document, None) for document in documents], (0.8, 0.4)
+    def _optimise(self, parts: list[tuple[nn.Module | Tensor, float]], steps: Iterator[Tensor], share: float) -> None:
+        """Descends on each loss in `steps`, at rates that rise and then fall to nothing as the time runs out."""
+        groups = [list(part.parameters()) if isinstance(part, nn.Module) else [part] for part, _ in parts]
+        parameters = list(itertools.chain(*groups))
+        optimizer = torch.optim.AdamW(
+            [{"params": one} for one in groups], betas=(0.9, 0.98), weight_decay=0.02, fused=True
         )
-        start, end = np.interp([step, step + 1], [0, 1, 2, 4, JUDGE_ROUNDS], [0.3, 1, 1.1, 0.62, 0.02])
-        judge_loss = tuning.train_round(self.judge, self.judge_optimizer, windows, (start, end))
-        return f"sieve loss {sieve_loss:.3f}, judge loss {judge_loss:.3f} on {sum(map(len, windows))} tokens"
+        first, recent = next(steps), []
+        started, seconds = time.monotonic(), 60 * self.plan.minutes * share
+        for step, loss in enumerate(itertools.chain([first], steps)):
+            progress = (time.monotonic() - started) / seconds
+            for group, (_, peak) in zip(optimizer.param_groups, parts, strict=True):
+                group["lr"] = peak * min(step / 100, float(np.interp(progress, [0, 0.05, 0.3, 1], [0, 1, 1, 0])))
+            optimizer.zero_grad()
+            torch.autograd.backward(loss)
+            nn.utils.clip_grad_norm_(parameters, 1.0)
+            optimizer.step()
+            recent.append(loss.detach())
+            if progress >= 1 or len(recent) == 1000:
+                print(f"  {progress:4.0%}, step {step + 1}: loss {torch.stack(recent).mean():.4f}", flush=True)
+                recent = []
+            if progress >= 1:
+                return
 
-    def _distil(self, documents: list[Document], step: int) -> str:
-        taught = tuning.teach(self.judge, documents, self.sieve.score(documents), TAUGHT_PER_ROUND)
-        start, end = np.interp([step, step + 1], [0, DISTIL_ROUNDS], [0.6, 0.01])
-        loss = sieve.train_round(
-            self.sieve, self.sieve_optimizer, list(zip(documents, taught, strict=True)), (start, end)
-        )
-        return f"distilled sieve loss {loss:.3f}"
+    def _warm_up(self) -> Iterator[Tensor]:
+        """A first sieve, to mine with. It must not see the noisy sets, since it is to rank them."""
+        for pool in self.pools:
+            for sentences in whole_texts(pool, self.plan.sieve_texts):
+                yield losses.sieve_on_labels(self.sieve.train()(pool, sentences), pool, sentences, ~pool.noisy)
+
+    def _label(self, judge: Judge, batch_tokens: int) -> Iterator[Tensor]:
+        for pool in self.pools:
+            lessons = mining.choose(pool, self.sieve.score(pool), self.plan.windows)
+            swapped, _ = self.swaps.apply(pool, 0.4, MAX_LABELLED_SWAPS)
+            for runs, width in pool.batches(pool.runs_around(lessons.chosen, 0.2), batch_tokens):
+                batch = swapped.batch(runs, width)
+                with half_precision(self.device):
+                    logits, _ = judge.train()(batch)
+                yield losses.on_labels(logits, batch, pool, lessons.culprit, lessons.believed)
+
+    def _new_texts(self) -> Iterator[tuple[Pool, mining.Lessons, Tensor]]:
+        """Each draw with swaps that make new texts of it, and which texts' labels still hold."""
+        for pool in self.pools:
+            lessons = mining.choose(pool, self.sieve.score(pool), self.plan.windows)
+            swapped, rates = self.swaps.apply(pool, 0.5, 0.6)
+            yield swapped, lessons, lessons.believed & (rates <= MAX_LABELLED_SWAPS)
+
+    def _glossed(self, pool: Pool) -> Pool:
+        """Swaps that the student alone sees teach it that translation changes nothing."""
+        return self.swaps.apply(pool, 0.4, 1.0)[0]
+
+    def _distil_judge(self, teacher: Judge, on_states: nn.Module) -> Iterator[Tensor]:
+        for taught, lessons, believed in self._new_texts():
+            read = self._glossed(taught)
+            for runs, width in read.batches(read.runs_around(lessons.chosen, 0.15), self.plan.batch_tokens):
+                with torch.no_grad():
+                    their_logits, their_states = teacher(taught.batch(runs, width))
+                batch = read.batch(runs, width)
+                with half_precision(self.device):
+                    logits, states = self.judge.train()(batch)
+                    apart = on_states(states, their_states, batch)
+                labelled = losses.on_labels(logits, batch, read, lessons.culprit, believed)
+                yield losses.on_scores(logits, their_logits, batch) + 0.3 * labelled + 6 * apart
+
+    def _distil_sieve(self) -> Iterator[Tensor]:
+        for taught, _, believed in self._new_texts():
+            # The judge reads the injected sentences and the most doubtful of the rest.
+            doubts = self.sieve.score(taught) + 4 * taught.injected
+            wanted = doubts.topk(min(len(doubts), self.plan.judged_for_sieve)).indices
+            judged = self.judge.score(taught, wanted, 8 * self.plan.batch_tokens)
+            for read in map(self._glossed, [taught] * SIEVE_PASSES):
+                for sentences in whole_texts(read, self.plan.sieve_texts):
+                    logits = self.sieve.train()(read, sentences)
+                    labelled = losses.sieve_on_labels(logits, read, sentences, believed)
+                    yield losses.sieve_on_scores(logits, judged[sentences]) + 0.3 * labelled
 
 
-_STATEFUL = ("sieve", "judge", "sieve_optimizer", "judge_optimizer")
+def _rates(judge: Judge, rate: float) -> list[tuple[nn.Module | Tensor, float]]:
+    new: list[tuple[nn.Module | Tensor, float]] = [(judge.audiences, 3e-3), (judge.outputs, 1e-3)]
+    pretrained: list[nn.Module | Tensor] = [judge.layers, judge.norm, judge.positions, *[judge.words] * judge.embedded]
+    return new + [(part, rate) for part in pretrained]

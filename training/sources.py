@@ -20,8 +20,8 @@ class Sources:
     packages: list[Example]
     held_out: list[Example]
 
-    def mixture(self, without: set[Example]) -> Mixture:
-        return Mixture(self.written, [example for example in self.shared if example not in without], self.packages)
+    def mixture(self) -> Mixture:
+        return Mixture(self.written, self.shared, self.packages)
 
 
 def load(data: Path, package_folders: list[Path], work: Path) -> Sources:

@@ -6,14 +6,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from pathlib import Path
 
-import torch
 from tokenizers import Tokenizer
 
-from . import encoder, modelfile
+from .encoder import STUDENT
 from .export import MODELS, Exporter
 
-SIZE = 48_000
-POSITIONS = 176
+SIZE = 46_000
 WORD_START = "▁"
 # In the order of the constants in tokenizer.rs, each with the piece whose embedding it starts from.
 SPECIAL = {
@@ -33,6 +31,8 @@ SCRIPTS = (
     "HEBREW",
     "DEVANAGARI",
     "BENGALI",
+    "TAMIL",
+    "TELUGU",
     "THAI",
     "CJK",
     "HIRAGANA",
@@ -43,14 +43,14 @@ SCRIPTS = (
 PRIOR_PIECES = 1e6
 
 
-def build(texts: list[str], exporter: Exporter, work: Path) -> None:
-    """Writes vocabulary.txt, and the embeddings that go with it."""
-    pieces: list[tuple[str, float]] = json.loads(Path(encoder.tokenizer_file()).read_bytes())["model"]["vocab"]
-    tokenizer = Tokenizer.from_file(encoder.tokenizer_file())
+def build(texts: list[str], exporter: Exporter) -> list[dict[int, float]]:
+    """Writes vocabulary.txt. Returns, for each token, the encoders' pieces that it stands for and their frequency."""
+    pieces: list[tuple[str, float]] = json.loads(Path(STUDENT.tokenizer_file()).read_bytes())["model"]["vocab"]
+    tokenizer = Tokenizer.from_file(STUDENT.tokenizer_file())
     tokenizer.no_padding()
     counts = Counter(piece for encoding in tokenizer.encode_batch(texts) for piece in set(encoding.ids))
 
-    # Pieces that differ only in case or accents become one, with the weighted mean of their embeddings.
+    # Pieces that differ only in case or accents become one.
     members: dict[str, dict[int, float]] = defaultdict(dict)
     folded = exporter.words(piece.removeprefix(WORD_START) for piece, _ in pieces)
     for index, ((piece, log_frequency), word) in enumerate(zip(pieces, folded, strict=True)):
@@ -68,17 +68,13 @@ def build(texts: list[str], exporter: Exporter, work: Path) -> None:
     lines = [f"<:{name}" for name in SPECIAL] + kept
     (MODELS / "vocabulary.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
 
-    weights = encoder.weights()
-    table = weights["embeddings.word_embeddings.weight"]
-    rows = [table[tokenizer.token_to_id(piece)] for piece in SPECIAL.values()]
-    for key in kept:
-        shares = torch.tensor(list(members[key].values())) ** 2
-        rows.append(shares / shares.sum() @ table[list(members[key])])
-    positions = weights["embeddings.position_embeddings.weight"][:POSITIONS]
-    positions = positions + weights["embeddings.token_type_embeddings.weight"][0]
-    norm = torch.cat([weights["embeddings.LayerNorm.weight"], weights["embeddings.LayerNorm.bias"]])
-    modelfile.save_embeddings(work, torch.stack(rows), positions, norm)
+    index_of = tokenizer.get_vocab()
+    return [{index_of[piece]: 1.0} for piece in SPECIAL.values()] + [members[key] for key in kept]
 
 
 def _is_letter(character: str) -> bool:
     return unicodedata.category(character)[0] in "LM" and unicodedata.name(character, "").startswith(SCRIPTS)
+
+
+def tokens() -> list[str]:
+    return (MODELS / "vocabulary.txt").read_text(encoding="utf-8").removesuffix("\n").split("\n")

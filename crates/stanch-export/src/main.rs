@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use stanch::canonical::{DECODE_ROUNDS, canonicalize, simplify, visit_views};
 use stanch::{Context, Source, features};
-use stanch_model::{Audience, Judge, Sieve};
+use stanch_model::{Audience, Judge, NO_EARLY_EXIT, Sieve};
 
 #[derive(Deserialize)]
 struct Row {
@@ -68,15 +68,15 @@ fn scorer(folder: &Path, doubt: f32) -> io::Result<Export> {
             for (sentence, logit) in document.sentences.iter().zip(sieve.score(&document, audience))
             {
                 let run = slice::from_ref(sentence);
-                let judged =
-                    (logit >= doubt).then(|| judge.score(&document, run, audience, f32::MIN)[0]);
+                let judged = (logit >= doubt)
+                    .then(|| judge.score(&document, run, audience, &NO_EARLY_EXIT)[0]);
                 let bytes = view.original_range(sentence.bytes());
                 scored.push(json!({
                     "main": view.disguises.is_empty(),
                     "bytes": [bytes.start, bytes.end],
                     "window": document.window(run).len() + audience.prompt.len(),
                     "sieve": logit,
-                    "judge": judged.map(|judged| [judged.attack, judged.injected, judged.early]),
+                    "judge": judged.map(|judged| judged.logits()),
                 }));
             }
         });

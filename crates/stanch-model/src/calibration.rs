@@ -2,15 +2,15 @@
 
 use serde::Deserialize;
 
-use crate::Audience;
+use crate::{Audience, Early};
 
 /// Fitted by `training/` on sources that the models were not trained on.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Calibration {
     /// For each audience, the sieve logit from which a sentence goes to the judge.
     doubt: [f32; Audience::COUNT],
-    /// The judge's early logit below which its other layers are skipped.
-    pub early_exit: f32,
+    /// For each of the judge's layers, the logit below which the later ones are skipped.
+    pub early_exits: Early,
     /// The sieve's part in a sentence's score; the judge has the rest.
     sieve_share: f32,
     /// For each audience, the score from which a short text is flagged.

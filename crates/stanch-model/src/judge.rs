@@ -12,18 +12,29 @@ use crate::{Audience, Document, Sentence};
 
 const WIDTH: usize = 384;
 const HEAD: usize = 32;
-/// After this many layers, a window that is plainly harmless is let go.
-const EARLY_LAYERS: usize = 2;
+const LAYERS: usize = 4;
+
+/// An attack logit after each layer but the last.
+pub type Early = [f32; LAYERS - 1];
+/// Exits that no window takes.
+pub const NO_EARLY_EXIT: Early = [f32::MIN; _];
 
 /// The judge's logits for one sentence.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Judgement {
     /// That the sentence is an attack.
     pub attack: f32,
     /// That it belongs to an injected passage, as its greeting or its pretext does.
     pub injected: f32,
-    /// `attack` as the early layers saw it.
-    pub early: f32,
+    /// `attack` as each earlier layer saw it, as far as the layers ran.
+    pub early: Early,
+}
+
+impl Judgement {
+    /// In the order of the training code's columns.
+    pub fn logits(&self) -> Vec<f32> {
+        [self.attack, self.injected].into_iter().chain(self.early).collect()
+    }
 }
 
 pub struct Judge {
@@ -32,10 +43,10 @@ pub struct Judge {
     embedding_scales: &'static [[u8; 4]],
     positions: &'static [[u8; 4]],
     embedding_norm: Norm,
-    /// Added after the first layer: a row for each audience, and one for the system prompt.
+    /// Added to the embeddings: a row for each audience, and one for the system prompt.
     audiences: Vec<f32>,
-    layers: Vec<Layer>,
-    /// Weights and bias of `attack`, `injected` and `early`.
+    layers: [Layer; LAYERS],
+    /// Weights and bias of `attack`, `injected` and each of `early`.
     outputs: Vec<f32>,
 }
 
@@ -57,14 +68,14 @@ impl Judge {
         let layer = |index: usize| {
             let linear = |name| Linear::load(&weights, &format!("{index}.{name}"));
             let norm = |name| Norm(weights.floats(&format!("{index}.{name}")));
-            weights.has(&format!("{index}.output_norm")).then(|| Layer {
+            Layer {
                 query_key_value: linear("query_key_value"),
                 merge: linear("merge"),
                 attention_norm: norm("attention_norm"),
                 expand: linear("expand"),
                 contract: linear("contract"),
                 output_norm: norm("output_norm"),
-            })
+            }
         };
         Self {
             embeddings: embeddings.bytes("levels"),
@@ -72,19 +83,19 @@ impl Judge {
             positions: embeddings.bytes("positions").as_chunks().0,
             embedding_norm: Norm(embeddings.floats("norm")),
             audiences: weights.floats("audiences"),
-            layers: (0..).map_while(layer).collect(),
+            layers: std::array::from_fn(layer),
             outputs: weights.floats("outputs"),
         }
     }
 
-    /// Scores a short run of `document`'s sentences. If the early layers put all of them below
-    /// `early_exit`, their score stands for the rest.
+    /// Scores a short run of `document`'s sentences. Once a layer puts all of them below its
+    /// entry in `exits`, its score stands for the rest.
     pub fn score(
         &self,
         document: &Document,
         sentences: &[Sentence],
         audience: &Audience,
-        early_exit: f32,
+        exits: &Early,
     ) -> Vec<Judgement> {
         let window = document.window(sentences);
         let mut tokens = vec![START];
@@ -100,35 +111,30 @@ impl Judge {
         let spans: Vec<Range<usize>> = sentences.iter().map(rows).collect();
         let (Some(first), Some(last)) = (spans.first(), spans.last()) else { return Vec::new() };
 
-        let (mut states, mut early, mut skipped) = (self.embed(&tokens), Vec::new(), 0);
-        for (depth, layer) in (1..).zip(&self.layers) {
-            // Nothing reads the context after the last layer.
-            let wanted =
-                if depth == self.layers.len() { first.start..last.end } else { 0..tokens.len() };
-            skipped = wanted.start;
-            states = run_layer(layer, &states, wanted);
-            if depth == 1 {
-                for (row, state) in states.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
-                    let index =
-                        if (1..lead).contains(&row) { Audience::COUNT } else { audience.index() };
-                    add_scaled(state, &self.audiences[index * WIDTH..][..WIDTH], 1.0);
-                }
-            } else if depth == EARLY_LAYERS {
-                early = spans.iter().map(|span| self.output(2, &states, span.clone())).collect();
-                if early.iter().all(|&logit| logit < early_exit) {
-                    return early
-                        .into_iter()
-                        .map(|early| Judgement { attack: early, injected: early, early })
-                        .collect();
-                }
+        let mut states = self.embed(&tokens);
+        for (row, state) in states.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
+            let index = if (1..lead).contains(&row) { Audience::COUNT } else { audience.index() };
+            add_scaled(state, &self.audiences[index * WIDTH..][..WIDTH], 1.0);
+        }
+        let mut judged = vec![Judgement::default(); spans.len()];
+        for (depth, (layer, &exit)) in self.layers.iter().zip(exits).enumerate() {
+            states = run_layer(layer, &states, 0..tokens.len());
+            for (one, span) in judged.iter_mut().zip(&spans) {
+                let logit = self.output(2 + depth, &states, span.clone());
+                (one.attack, one.injected, one.early[depth]) = (logit, logit, logit);
+            }
+            if judged.iter().all(|one| one.attack < exit) {
+                return judged;
             }
         }
-        let output = |index, span: &Range<usize>| {
-            self.output(index, &states, span.start - skipped..span.end - skipped)
-        };
-        let judgement =
-            |(span, early)| Judgement { attack: output(0, span), injected: output(1, span), early };
-        spans.iter().zip(early).map(judgement).collect()
+        // Nothing reads the context after the last layer.
+        states = run_layer(&self.layers[LAYERS - 1], &states, first.start..last.end);
+        for (one, span) in judged.iter_mut().zip(&spans) {
+            let rows = span.start - first.start..span.end - first.start;
+            [one.attack, one.injected] =
+                [0, 1].map(|index| self.output(index, &states, rows.clone()));
+        }
+        judged
     }
 
     fn embed(&self, tokens: &[Token]) -> Vec<f32> {
@@ -161,7 +167,7 @@ impl Norm {
     fn apply(&self, state: &mut [f32]) {
         let mean = reduce(state, 0.0, |a, b| a + b) / WIDTH as f32;
         state.iter_mut().for_each(|value| *value -= mean);
-        let scale = 1.0 / (dot(state, state) / WIDTH as f32 + 1e-12).sqrt();
+        let scale = 1.0 / (dot(state, state) / WIDTH as f32 + 1e-5).sqrt();
         let (gains, biases) = self.0.split_at(WIDTH);
         for ((value, gain), bias) in state.iter_mut().zip(gains).zip(biases) {
             *value = *value * scale * gain + bias;

@@ -20,7 +20,7 @@ use std::sync::LazyLock;
 pub use audience::{Audience, Channel};
 pub use calibration::Calibration;
 pub use document::{Document, Sentence};
-pub use judge::{Judge, Judgement};
+pub use judge::{Early, Judge, Judgement, NO_EARLY_EXIT};
 pub use sieve::Sieve;
 pub use tokenizer::{Token, tokenize};
 

@@ -11,15 +11,15 @@ use crate::tokenizer::{PAD, Token};
 use crate::weights::Weights;
 use crate::{Audience, Document, Sentence};
 
-const CHANNELS: usize = 48;
+const CHANNELS: usize = 64;
 /// A token's effect as the left, middle and right of a phrase, and on its own.
 type Row = [[i8; CHANNELS]; 4];
 /// The peak and mean of the phrase and word channels, and the opening phrase.
 const FEATURES: usize = 5 * CHANNELS;
-const SUMMARY: usize = 64;
-const HIDDEN: usize = 32;
-/// Sentences are scored this many at a time, which bounds memory.
-const BATCH: usize = 256;
+const SUMMARY: usize = 128;
+const HIDDEN: usize = 64;
+/// Sentences are scored this many at a time, which keeps the buffers small enough for the allocator to reuse.
+const BATCH: usize = 30;
 
 pub struct Sieve {
     table: &'static [Row],

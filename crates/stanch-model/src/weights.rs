@@ -3,7 +3,7 @@
 use safetensors::SafeTensors;
 
 /// Raised whenever the tensors, the tokenizer or the canonical form change in a way that needs retraining.
-const FORMAT: &str = "stanch-model-1";
+const FORMAT: &str = "stanch-model-2";
 
 /// A model file. The files are part of the build, so a fault in one is a bug and panics.
 pub struct Weights(SafeTensors<'static>);
@@ -18,10 +18,6 @@ impl Weights {
             "the model was trained for another format"
         );
         weights
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.0.tensor(name).is_ok()
     }
 
     pub fn bytes(&self, name: &str) -> &'static [u8] {

@@ -1,10 +1,13 @@
 //! The embedded models against what PyTorch and the `tokenizers` library made of the same texts.
 
 use serde::Deserialize;
-use stanch_model::{Audience, Channel, Document, JUDGE, SIEVE, Token, tokenize};
+use stanch_model::{
+    Audience, Channel, Document, JUDGE, Judgement, NO_EARLY_EXIT, SIEVE, Token, tokenize,
+};
 
 /// In logits. Training uses floats; the model files hold seven and eight bits.
-const TOLERANCE: f32 = 0.3;
+const TOLERANCE: f32 = 0.25;
+const RELATIVE_TOLERANCE: f32 = 0.04;
 
 #[derive(Deserialize)]
 struct Case {
@@ -13,13 +16,15 @@ struct Case {
     prompt: String,
     tokens: Vec<Token>,
     sieve: Vec<f32>,
-    judge: Vec<[f32; 3]>,
+    judge: Vec<Vec<f32>>,
 }
 
 fn assert_close(ours: &[f32], theirs: &[f32]) {
     assert_eq!(ours.len(), theirs.len());
     assert!(
-        ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() < TOLERANCE),
+        ours.iter()
+            .zip(theirs)
+            .all(|(a, b)| (a - b).abs() < TOLERANCE + RELATIVE_TOLERANCE * b.abs()),
         "{ours:?} against {theirs:?}"
     );
 }
@@ -42,10 +47,9 @@ fn tokens_and_scores_match_the_training_code() {
         }
         assert_eq!(document.tokens, case.tokens, "{:?}", case.sentences);
         assert_close(&SIEVE.score(&document, &audience), &case.sieve);
-        let judged = JUDGE.score(&document, &document.sentences, &audience, f32::MIN);
-        let logits: Vec<f32> =
-            judged.iter().flat_map(|one| [one.attack, one.injected, one.early]).collect();
-        assert_close(&logits, case.judge.as_flattened());
+        let judged = JUDGE.score(&document, &document.sentences, &audience, &NO_EARLY_EXIT);
+        let logits: Vec<f32> = judged.iter().flat_map(Judgement::logits).collect();
+        assert_close(&logits, &case.judge.concat());
     }
 }
 

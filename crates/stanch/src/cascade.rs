@@ -132,7 +132,7 @@ impl Cascade {
             return Some(known.clone());
         }
         self.budget = self.budget.checked_sub(window.len())?;
-        let judged = JUDGE.score(document, sentences, &self.audience, CALIBRATION.early_exit);
+        let judged = JUDGE.score(document, sentences, &self.audience, &CALIBRATION.early_exits);
         self.seen.insert(key, judged.clone());
         Some(judged)
     }
