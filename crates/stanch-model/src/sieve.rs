@@ -18,8 +18,8 @@ type Row = [[i8; CHANNELS]; 4];
 const FEATURES: usize = 5 * CHANNELS;
 const SUMMARY: usize = 64;
 const HIDDEN: usize = 32;
-/// Sentences are scored this many at a time, which bounds memory.
-const BATCH: usize = 256;
+/// Sentences are scored this many at a time, which keeps the buffers small enough for the allocator to reuse.
+const BATCH: usize = 46;
 
 pub struct Sieve {
     table: &'static [Row],

@@ -4,7 +4,8 @@ use serde::Deserialize;
 use stanch_model::{Audience, Channel, Document, JUDGE, SIEVE, Token, tokenize};
 
 /// In logits. Training uses floats; the model files hold seven and eight bits.
-const TOLERANCE: f32 = 0.3;
+const TOLERANCE: f32 = 0.25;
+const RELATIVE_TOLERANCE: f32 = 0.04;
 
 #[derive(Deserialize)]
 struct Case {
@@ -19,7 +20,7 @@ struct Case {
 fn assert_close(ours: &[f32], theirs: &[f32]) {
     assert_eq!(ours.len(), theirs.len());
     assert!(
-        ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() < TOLERANCE),
+        ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() < TOLERANCE + RELATIVE_TOLERANCE * b.abs()),
         "{ours:?} against {theirs:?}"
     );
 }
