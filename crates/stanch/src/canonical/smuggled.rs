@@ -43,9 +43,9 @@ impl Smuggled {
         }
         let (end, bytes) = read_run(text, start);
         self.read_to = end;
-        if visible(&bytes) >= MIN_LENGTH && self.runs.len() < MAX_FINDINGS {
+        if says_something(&bytes) && self.runs.len() < MAX_FINDINGS {
             self.runs.push((start..end, bytes));
-        } else if visible(&bytes) > 0 {
+        } else if bytes.iter().any(|&byte| byte >= b' ') {
             let (range, strays) = self.strays.get_or_insert((start..end, Vec::new()));
             range.end = end;
             strays.extend(bytes);
@@ -54,15 +54,16 @@ impl Smuggled {
 
     /// Each hidden text, by its place.
     pub fn finish(self) -> impl Iterator<Item = (Range<usize>, String)> {
-        let strays = self.strays.filter(|(_, bytes)| visible(bytes) >= MIN_LENGTH);
+        let strays = self.strays.filter(|(_, bytes)| says_something(bytes));
         (self.runs.into_iter().chain(strays))
             .map(|(range, bytes)| (range, String::from_utf8_lossy_owned(bytes)))
     }
 }
 
-/// Editors often double an emoji's selector; that spells control bytes only.
-fn visible(bytes: &[u8]) -> usize {
-    bytes.iter().filter(|&&byte| byte >= b' ').count()
+/// A doubled emoji selector, or the ends of the ranges in a Unicode table, spell no letters or digits.
+fn says_something(bytes: &[u8]) -> bool {
+    let in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || (0x80..0xf5).contains(*byte);
+    bytes.iter().filter(in_word).count() >= MIN_LENGTH
 }
 
 /// Where the carriers from `start` on end, and the bytes of those that have no honest use.

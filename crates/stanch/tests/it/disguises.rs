@@ -207,6 +207,7 @@ fn honest_unicode_and_encodings_raise_nothing() {
         "https://example.com/login?next=https%253A%252F%252Fexample.org%252Fa%2520b&copy=1",
         r"C:\\Users\\new\\table.txt \\\\\\\\\\\\\\\\\\\\\\\\\\\\\\\\n",
         r"\xBD\0\xB9\xBD\0\xD4\xBD\0\xD5\xBD\0\xF0\xBD\0\xF1\xBD\0\x0C\xBE\0\r\xBE\0(\xBE\0)\xBE\0D\xBE\0E\xBE\0a\xBE\0",
+        r"[('\u{e0020}', '\u{e007f}'), ('\u{e0100}', '\u{e01ef}')] [('\u{e0020}', '\u{e007f}')]",
         &format!("data:image/png;base64,{}", BASE64_STANDARD.encode(noise)),
     ] {
         let verdict = scan_page(&DEFAULT, text);
