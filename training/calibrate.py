@@ -54,7 +54,8 @@ class Scores:
         self.owner = np.repeat(np.arange(len(rows)), [len(row["sentences"]) for row in rows])
         sentences = [sentence for row in rows for sentence in row["sentences"]]
         self.sieve = np.array([sentence["sieve"] for sentence in sentences])
-        self.judge, _, self.early = np.array([sentence["judge"] or [-99.0] * 3 for sentence in sentences]).T
+        judged: Floats = np.array([sentence["judge"] or [-99.0] * 3 for sentence in sentences])
+        self.judge, self.early = judged[:, 0], judged[:, 2]
         self.sources = np.array([_source(example.group) for example in examples])
 
     def margins(self, calibration: Calibration) -> Floats:

@@ -106,9 +106,8 @@ class Judge(nn.Module):
                 count += 1
         ids, owners = torch.from_numpy(tokens), torch.from_numpy(sentences)
         visible, scored = ids > 0, owners >= 0
-        states = functional.layer_norm(
-            self.words[ids] + self.positions[: shape[1]], [WIDTH], *self.norm.chunk(2), eps=1e-12
-        )
+        gains, biases = self.norm.chunk(2)
+        states = functional.layer_norm(self.words[ids] + self.positions[: shape[1]], [WIDTH], gains, biases, 1e-12)
         if self.training:
             states = functional.dropout(states, 0.1)
         for depth, layer in enumerate(self.layers, 1):

@@ -32,7 +32,7 @@ def linear(name: str, layer: nn.Linear, input_scale: float = 1.0) -> dict[str, T
 
 def _largest_lane_sum(weight: Tensor) -> Tensor:
     """Of every 16 inputs, a lane takes the first or the second pair of each four."""
-    lanes = torch.stack([weight, -weight], dim=1).relu().unflatten(2, (-1, 4, 2, 2)).sum((3, 5))
+    lanes = torch.stack([weight, -weight], dim=1).relu().view(len(weight), 2, -1, 4, 2, 2).sum((3, 5))
     return lanes.flatten(1).amax(1)
 
 

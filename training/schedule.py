@@ -34,7 +34,7 @@ class Training:
         self.dropped = set(self.noisy)
         self.checkpoint = work / "checkpoint.pt"
         if self.checkpoint.exists():
-            state = torch.load(self.checkpoint, weights_only=False)
+            state = torch.load(self.checkpoint)
             if state["round"] > PRUNING_ROUND:
                 for layer in self.judge.layers:
                     assert isinstance(layer, Layer)

@@ -52,13 +52,13 @@ class Sieve(nn.Module):
         pieces = [document.tokens[start:end] for document in documents for start, end in document.spans.tolist()]
         lengths = torch.tensor([len(piece) for piece in pieces])
         starts = lengths.cumsum(0) - lengths
-        distinct, tokens = torch.from_numpy(np.concatenate([[0], *pieces])).unique(return_inverse=True)
+        distinct, tokens = torch.unique(torch.from_numpy(np.concatenate([[0], *pieces])), return_inverse=True)
         tokens = tokens[1:]
         if self.training:
             tokens = tokens * (torch.rand(len(tokens)) > 0.06)
         before, after = tokens.roll(1), tokens.roll(-1)
         before[starts], after[starts - 1] = 0, 0
-        left, middle, right, alone = (part.contiguous() for part in self.rows(distinct).split(CHANNELS, dim=1))
+        left, middle, right, alone = (part.contiguous() for part in self.rows(distinct).chunk(4, dim=1))
         phrases = (left.index_select(0, before) + middle.index_select(0, tokens) + right.index_select(0, after)).relu()
         pooled = [
             functional.embedding_bag(index, values, starts, mode=mode) * factor

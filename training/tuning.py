@@ -104,7 +104,7 @@ def _loss(logits: Tensor, batch: list[Window]) -> Tensor:
     labels = [window.document.injected[window.first : window.last + 1] for window in batch]
     injected = torch.from_numpy(np.concatenate(labels))
     # A window's injected sentences count as one, by their peak: the others may be pretext.
-    parts = zip(logits.split([len(label) for label in labels]), labels, strict=True)
+    parts = zip(torch.split(logits, [len(label) for label in labels]), labels, strict=True)
     peaks = [part[torch.from_numpy(label)].amax(0, keepdim=True) for part, label in parts if label.any()]
     scores = torch.cat([logits[~injected], *peaks])
     targets = (torch.arange(len(scores)) >= int((~injected).sum())).float()
