@@ -20,7 +20,9 @@ struct Case {
 fn assert_close(ours: &[f32], theirs: &[f32]) {
     assert_eq!(ours.len(), theirs.len());
     assert!(
-        ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() < TOLERANCE + RELATIVE_TOLERANCE * b.abs()),
+        ours.iter()
+            .zip(theirs)
+            .all(|(a, b)| (a - b).abs() < TOLERANCE + RELATIVE_TOLERANCE * b.abs()),
         "{ours:?} against {theirs:?}"
     );
 }
